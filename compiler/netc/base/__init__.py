@@ -1,0 +1,1 @@
+"""The ground layer: errors, files, tables and the terminal. The runtime uses it too."""

@@ -1,0 +1,19 @@
+"""Sizes past which input is refused. `docs/limits.md` lists them for users."""
+
+FILE_BYTES = 200_000_000
+SOURCE_BYTES = 50_000_000
+IMPORT_DEPTH = 32
+NESTING = 50  # brackets within brackets, and definitions that use other definitions
+STATEMENT_CHARACTERS = 1_000_000
+ERRORS_SHOWN = 20
+NODES = 2_000_000
+LINKS = 30_000_000
+FORMS = 5_000_000  # combinations of form tags
+CHAIN_DEPTH = 8
+CONTROLS = 250
+WORD_LENGTH = 128  # letters or phonemes
+STEPS = 100_000  # in one run
+RUNS = 10**12
+THREADS = 1024
+TRACE_CELLS = 20_000_000  # steps times nodes
+MAGNITUDE = 1e12  # of any parameter

@@ -1,0 +1,223 @@
+"""Finds the network that a user means, and makes sure that it matches its sources."""
+
+import json
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from netc.base.diagnostics import CompileError, Diagnostic, render
+from netc.base.errors import NetcError, nearest, listing
+from netc.base.files import (
+    COMPILED_SUFFIX,
+    SOURCE_SUFFIX,
+    PathLike,
+    cache_folder,
+    digest,
+    read_text,
+    write_atomically,
+)
+from netc.base.notices import log
+from netc.ir import storage
+from netc.ir.network import Network
+from netc.syntax.loader import Loader, bundled_folder, bundled_models, is_bundled, shown
+
+LAST_COMPILED = ".netc-last"
+_KIND = "a compiled network"
+
+
+@frozen
+class _Build:
+    """What a compiled file holds."""
+
+    network: Network
+    source: str  # relative to the compiled file, so that a folder can be moved; or a bundled name
+    bundled: bool
+    compiler: str  # a hash of the code that made it
+    warnings: str
+
+
+def find_source(name: PathLike) -> Path:
+    """A path or, failing that, a bundled model. The ending `.net` may be left out."""
+    given = os.fspath(name)
+    for candidate in (given, given + SOURCE_SUFFIX):
+        if os.path.isfile(candidate):
+            return Path(candidate)
+    for candidate in (given, given + SOURCE_SUFFIX):
+        if candidate in bundled_models():
+            return bundled_folder() / candidate
+    beside = (
+        [str(path) for path in Path(given).parent.glob(f"*{SOURCE_SUFFIX}*")] if "\0" not in given else []
+    )
+    close = nearest(given, list(dict.fromkeys([*beside, *bundled_models()])), cutoff=0.6)
+    hint = f"did you mean {listing(close)}?" if close else "'netc examples' lists the bundled models"
+    raise NetcError(f"there is no file or bundled model '{given}'; {hint}")
+
+
+def check(source: PathLike) -> list[Diagnostic]:
+    """A source's errors or, if it has none, its warnings."""
+    from netc.compiling import compile_source
+
+    try:
+        return compile_source(_announced(source), Loader()).warnings
+    except CompileError as error:
+        return list(error.diagnostics)
+
+
+def compile(source: PathLike, output: PathLike | None = None) -> Network:
+    """Compile a source, and write the network to `output` if that is given."""
+    if output is not None:
+        _check_place(Path(output))
+    path = _announced(source)
+    build = _build(path)
+    if output is not None:
+        _save(build, path, Path(output))
+    return _used(build)
+
+
+def compile_here(source: str, output: Path | None) -> tuple[Network, Path]:
+    """Compile to a file, and remember it as this folder's network, or remember that it failed."""
+    output = output or Path(Path(source).name.removesuffix(SOURCE_SUFFIX) + COMPILED_SUFFIX)
+    try:
+        _remember(source, None)
+    except NetcError:
+        if os.path.exists(LAST_COMPILED):  # it would go on naming an older network
+            raise
+        return compile(source, output), output
+    network = compile(source, output)
+    _remember(source, str(output))
+    return network, output
+
+
+def load(network: Network | PathLike | None = None) -> Network:
+    """The network from a source, a bundled model or a compiled file; by default, the one last compiled here."""
+    if isinstance(network, Network):
+        return network
+    path = find_source(_last_compiled() if network is None else network)
+    log.info(f"using {shown(path)}")
+    return _used(_refreshed(path) if _is_compiled(path) else _cached(path))
+
+
+def _announced(source: PathLike) -> Path:
+    path = find_source(source)
+    if _is_compiled(path):
+        raise NetcError(f"{path}: this is a compiled file; give the {SOURCE_SUFFIX} source")
+    log.info(f"using {shown(path)}")
+    return path
+
+
+def _is_compiled(path: Path) -> bool:
+    return path.suffix.lower() == COMPILED_SUFFIX or storage.kind_of(path) is not None
+
+
+def _build(source: Path) -> _Build:
+    from netc.compiling import compile_source
+
+    compiled = compile_source(source, Loader())
+    return _Build(compiled.network, source.name, is_bundled(source), _compiler(), render(compiled.warnings))
+
+
+def _used(build: _Build) -> Network:
+    if build.warnings:
+        log.warning(build.warnings)
+    return build.network
+
+
+def _check_place(output: Path) -> None:
+    ours = output.suffix.lower() == COMPILED_SUFFIX
+    kind = storage.kind_of(output)
+    if output.suffix.lower() == SOURCE_SUFFIX or (
+        os.path.exists(output) and kind != _KIND and (kind or not ours)
+    ):
+        raise NetcError(
+            f"{output}: will not be replaced by a compiled network; use a name that ends in {COMPILED_SUFFIX}"
+        )
+
+
+def _save(build: _Build, source: Path, output: Path) -> None:
+    if not build.bundled:
+        home = os.path.realpath(source.parent)
+        with suppress(ValueError):  # another drive has no relative path
+            home = os.path.relpath(home, Path(os.path.realpath(output)).parent)
+        build = evolve(build, source=Path(home, source.name).as_posix())
+    storage.save(output, _KIND, build)
+
+
+def _cached(source: Path) -> _Build:
+    """A source's network, from the user's cache if nothing has changed."""
+    folder = cache_folder("networks")
+    if folder is None:
+        return _build(source)
+    copy = folder / (digest(os.path.abspath(source), str(source)) + COMPILED_SUFFIX)
+    with suppress(NetcError):
+        build = storage.load(copy, _KIND, _Build)
+        if _is_fresh(build, source):
+            return build
+    build = _build(source)
+    with suppress(NetcError):
+        storage.save(copy, _KIND, build)
+    return build
+
+
+def _refreshed(path: Path) -> _Build:
+    """A compiled file's network, rebuilt if its sources are there and have changed."""
+    build = storage.load(path, _KIND, _Build)
+    source = Path(
+        os.path.normpath(Path(os.path.realpath(path) if path.is_symlink() else path).parent / build.source)
+    )
+    moved = build.bundled and os.path.isfile(source)  # the user's copy now comes before the bundled model
+    if build.bundled and not moved:
+        source = bundled_folder() / build.source
+    if not os.path.isfile(source):
+        log.info(f"its source {build.source} is not here, so it runs as it was compiled")
+    elif moved or not _is_fresh(build, source):
+        log.info(f"{path} is out of date; rebuilding it from {shown(source)}")
+        build = _build(source)
+        with suppress(NetcError):  # the new network runs even if it cannot be kept
+            _save(build, source, path)
+    return build
+
+
+def _is_fresh(build: _Build, source: Path) -> bool:
+    """Whether each file, looked up anew, has the content that it was compiled with."""
+    loader, paths = Loader(), list[Path]()
+    for dependency in build.network.dependencies:
+        path = loader.find(dependency.name, paths[dependency.importer]) if paths else source
+        try:
+            if path is None or loader.digest(path) != dependency.digest:
+                return False
+        except NetcError:
+            return False
+        paths.append(path)
+    return build.compiler == _compiler()
+
+
+@cache
+def _compiler() -> str:
+    from importlib.resources import files
+
+    code = sorted(Path(__file__).parent.rglob("*.py"))
+    return digest(
+        files("netc.grammar").joinpath("net.lark").read_bytes(), *(path.read_bytes() for path in code)
+    )
+
+
+def _remember(source: str, output: str | None) -> None:
+    write_atomically(LAST_COMPILED, json.dumps({"source": source, "output": output}) + "\n")
+
+
+def _last_compiled() -> str:
+    if not os.path.exists(LAST_COMPILED):
+        raise NetcError(
+            "nothing has been compiled in this folder; name a network, or run 'netc compile' first"
+        )
+    try:
+        last = json.loads(read_text(LAST_COMPILED))
+        source, output = last["source"], last["output"]
+    except (ValueError, KeyError, TypeError):
+        raise NetcError(f"{LAST_COMPILED}: is damaged; run 'netc compile' again") from None
+    if output is None:
+        raise NetcError(f"the last compile in this folder, of {source}, failed; fix it and compile again")
+    return str(output if os.path.isfile(str(output)) else source)

@@ -1,0 +1,89 @@
+"""Fits a morph into the control chains: syllables into positions, phonemes into slots."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from netc.base.diagnostics import Report
+from netc.checking.chains import PHONEME_AREAS, Chains
+from netc.checking.sounds import spell
+from netc.ir.phonology import Phonology, Sounds, Syllable
+from netc.syntax import tree
+
+
+class Framed(NamedTuple):
+    """A syllable in its position."""
+
+    position: str  # control node
+    name: str
+    slots: tuple[tuple[str, str], ...]  # a control node of the lower chain, and its phoneme
+    marks: Sounds
+
+
+class Frames:
+    def __init__(self, chains: Chains, phonology: Phonology, report: Report) -> None:
+        self._chains, self._phonology, self._report = chains, phonology, report
+        self._framed: dict[tuple[str, Syllable], Framed] = {}
+
+    def frame(self, morph: tree.Morph, slot: str) -> tuple[Framed, ...]:
+        """The morph's syllables; none after an error."""
+        errors, spelling = len(self._report.errors), morph.spelling
+        syllables = self._phonology.syllabify(spell(self._report, self._phonology, spelling))
+        if morph.syllables:
+            syllables = [syllable for given in morph.syllables for syllable in self._written(given)]
+        positions = self._chains.positions.get(slot)
+        if not positions or len(self._report.errors) > errors:
+            return ()
+        what = f"'{spelling.text}'" if spelling.text else "an empty morph"
+        filled = self._fill(spelling, what, "syllable", len(syllables), positions)
+        framed = [self._syllable(spelling, *pair) for pair in zip(filled, syllables, strict=False)]
+        return tuple(framed) if len(self._report.errors) == errors else ()
+
+    def _written(self, given: tree.Name) -> list[Syllable]:
+        """A syllable as the modeller cut it, whatever the clusters say."""
+        sounds = spell(self._report, self._phonology, given)
+        vowels = [index for index, sound in enumerate(sounds) if sound in self._phonology.nuclei]
+        first, last = (vowels[0], vowels[-1] + 1) if vowels else (len(sounds), len(sounds))
+        if len(vowels) != last - first:
+            self._report.error(given.span, f"'{given.text}' is more than one syllable", "divide it with -")
+        return [Syllable(sounds[:first], sounds[first:last], sounds[last:])]
+
+    def _syllable(self, spelling: tree.Name, position: tree.Control, syllable: Syllable) -> Framed:
+        key = (position.name.text, syllable)
+        if key in self._framed:
+            return self._framed[key]
+        assert position.through
+        lower = self._chains.chains[position.through.text].controls
+        parts: dict[str, list[tree.Control]] = {"opening consonant": [], "vowel": [], "closing consonant": []}
+        for control in lower:
+            if control.area and control.area.name.text in PHONEME_AREAS:
+                consonant = "closing consonant" if parts["vowel"] else "opening consonant"
+                parts["vowel" if control.area.name.text == "vowels" else consonant].append(control)
+        errors, name, marks = len(self._report.errors), "".join(syllable.sounds), self._phonology.marks
+        slots: list[tuple[str, str]] = []
+        for (unit, controls), part in zip(parts.items(), syllable, strict=True):
+            sounds = [sound for sound in part if sound not in marks]
+            filled = self._fill(spelling, f"the syllable '{name}'", unit, len(sounds), controls)
+            slots += [(control.name.text, sound) for control, sound in zip(filled, sounds, strict=False)]
+        framed = Framed(key[0], name, tuple(slots), tuple(s for s in syllable.sounds if s in marks))
+        if len(self._report.errors) == errors:
+            self._framed[key] = framed
+        return framed
+
+    def _fill(
+        self, at: tree.Name, what: str, unit: str, count: int, controls: Sequence[tree.Control]
+    ) -> list[tree.Control]:
+        """The control nodes that `count` units take: every required one, and the first optional ones."""
+        required = [control for control in controls if not control.optional]
+        has = f"{what} has {count or 'no'} {unit}{'s' * (count != 1)}"
+        if count > len(controls):
+            hint = "add an optional control node to the chain"
+            self._report.error(at.span, f"{has}, but the chain has room for {len(controls)}", hint)
+        elif count < len(required):
+            hint = f"write 'optional' before {required[-1].name.text}, at {required[-1].name.span}"
+            self._report.error(at.span, f"{has}, but the chain always goes through {len(required)}", hint)
+        skipped = [control.name for control in controls if control.optional][max(0, count - len(required)) :]
+        return (
+            [control for control in controls if control.name not in skipped]
+            if required
+            else [*controls[:count]]
+        )

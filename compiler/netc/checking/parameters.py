@@ -1,0 +1,117 @@
+"""Collects a model's numbers, and orders them so that each comes after those that it uses."""
+
+import math
+
+from attrs import frozen
+
+from netc.base import limits
+from netc.base.diagnostics import Report, Span
+from netc.checking.names import restated
+from netc.ir.parameters import OPERATORS, Formula, Parameter, Range, calculate
+from netc.syntax import tree
+from netc.syntax.program import Program
+
+
+@frozen
+class _Declared:
+    formula: tree.Formula
+    range: Range
+    span: Span
+
+
+class Parameters:
+    """Declare every name first, then ask for indices. What is never asked for is unused."""
+
+    def __init__(self, program: Program, report: Report) -> None:
+        self._report = report
+        self._start = program.start
+        self._declared: dict[str, _Declared] = {}
+        self._indices: dict[str, int] = {}
+        self._unnamed: dict[tuple[Formula, Range], int] = {}
+        self._open: list[str] = []
+        self._listed: list[Parameter] = []
+        self._values: dict[str, float] = {}
+        self._own = restated(report, "parameter", program.all(tree.Parameter))
+        for name, statement in self._own.items():
+            if not name or name in OPERATORS or name.startswith("#"):
+                report.error(statement.name.span, f"'{name}' cannot name a parameter")
+            self._declared[name] = _Declared(statement.value, Range(), statement.name.span)
+
+    def declare(self, name: str, value: tree.Formula | float, bounds: Range) -> None:
+        """Make a setting a parameter. A plain number is its default."""
+        if name in self._own:
+            self._report.error(
+                self._own[name].name.span,
+                f"'{name}' is a built-in setting",
+                "give this parameter another name",
+            )
+        formula = value if isinstance(value, tree.Formula) else tree.Formula((float(value),), self._start)
+        self._declared[name] = _Declared(formula, bounds, formula.span)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._declared
+
+    def index(self, name: str, used: bool = True) -> int:
+        if name not in self._indices:
+            declared = self._declared[name]
+            self._open.append(name)
+            formula = self._resolve(declared.formula, used)
+            self._open.pop()
+            self._indices[name] = self._add(
+                Parameter(name, formula, declared.range, used), declared.formula.span
+            )
+        return self._indices[name]
+
+    def index_of(self, formula: tree.Formula, bounds: Range = Range()) -> int:
+        """The parameter that holds a formula written in place."""
+        key = (self._resolve(formula, used=True), bounds)
+        if key not in self._unnamed:
+            self._unnamed[key] = self._add(Parameter(f"#{len(self._listed)}", *key), formula.span)
+        return self._unnamed[key]
+
+    def derived(self, *terms: float | str) -> int:
+        """The same for a postfix formula of the compiler's own."""
+        named = [tree.Name(t, self._start) if isinstance(t, str) and t not in OPERATORS else t for t in terms]
+        return self.index_of(tree.Formula(tuple(named), self._start))
+
+    def value(self, index: int) -> float:
+        return self._values[self._listed[index].name]
+
+    def finish(self) -> tuple[Parameter, ...]:
+        for name, statement in self._own.items():
+            if name not in self._indices and statement.name.span.file is self._start.file:
+                self._report.warn(statement.name.span, f"nothing uses the parameter '{name}'")
+        for name in self._own:
+            self.index(name, used=False)
+        for name, declared in self._declared.items():
+            if declared.span != self._start:
+                self.index(name, used=False)
+        return tuple(self._listed)
+
+    def _resolve(self, formula: tree.Formula, used: bool) -> Formula:
+        terms: list[float | str] = []
+        for term in formula.terms:
+            if not isinstance(term, tree.Name):
+                terms.append(term)
+                continue
+            if term.text not in self._declared:
+                self._report.unknown(term.span, "parameter", term.text, self._declared)
+            elif term.text in self._open:
+                self._report.error(term.span, f"'{term.text}' is defined in terms of itself")
+            elif len(self._open) > limits.NESTING:
+                self._report.error(
+                    term.span, f"parameters depend on each other more than {limits.NESTING} deep"
+                )
+            else:
+                self.index(term.text, used)
+            terms.append(term.text if term.text in self._indices else math.nan)
+        return tuple(terms)
+
+    def _add(self, parameter: Parameter, span: Span) -> int:
+        value = calculate(parameter.formula, self._values)
+        # A value that is missing because of an earlier error needs no error of its own.
+        if (fault := parameter.range.fault(value)) and not (math.isnan(value) and self._report.errors):
+            self._report.error(span, f"{parameter.name if parameter.named else 'this value'} {fault}")
+        self._values[parameter.name] = value
+        self._listed.append(parameter)
+        return len(self._listed) - 1

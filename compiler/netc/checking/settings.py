@@ -1,0 +1,127 @@
+"""The settings of a run and of each pool: which exist, their defaults, and their ranges."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from attrs import frozen
+
+from netc.base import limits
+from netc.base.diagnostics import Report
+from netc.base.errors import listing
+from netc.checking.names import restated
+from netc.checking.parameters import Parameters
+from netc.ir.circuit import Rule
+from netc.ir.parameters import Range
+from netc.syntax import tree
+from netc.syntax.program import Program
+
+Specification = Mapping[str, tuple[float | None, Range]]  # a setting's default, if it has one, and range
+
+_FRACTION, _POSITIVE = Range(0, 1), Range(0)
+
+RUN: Specification = {
+    "target": (1, _POSITIVE),
+    "competitor": (0, _POSITIVE),
+    "noise": (0, _POSITIVE),
+    "period": (5, Range(1, limits.STEPS, whole=True)),
+    "delay": (0, Range(0, limits.STEPS, whole=True)),
+    "limit": (1000, Range(1, limits.STEPS, whole=True)),
+}
+
+# A setting without a default makes no links unless it is given.
+_POOL: Specification = {
+    "decay": (0, _FRACTION),
+    "threshold": (0, _POSITIVE),
+    "inhibition": (0, _POSITIVE),
+    "rest": (0, Range()),
+    "floor": (0, Range()),
+    "ceiling": (1, Range()),
+    "noisiness": (1, _POSITIVE),
+    "input": (None, Range()),
+    "sustain": (None, Range()),
+    "jolt": (None, Range()),
+}
+_WEIGHT: Specification = {"weight": (None, Range())}
+_FEEDBACK: Specification = {"feedback": (None, Range())}
+_QUIET: Specification = {"noisiness": (0, _POSITIVE)}
+
+# The levels whose nodes the compiler makes, and the settings that each adds or changes.
+LEVELS: Mapping[str, Specification] = {
+    "stems": _FEEDBACK,
+    "forms": {},
+    "classes": {**_WEIGHT, **_QUIET},
+    "morphemes": {**_WEIGHT, **_FEEDBACK},
+    "syllables": {**_WEIGHT, **_FEEDBACK, "gradient": (1, _POSITIVE)},
+    "phonemes": _WEIGHT,
+    "valves": {**_WEIGHT, **_QUIET},
+    "harmony": {**_WEIGHT, **_QUIET, "influence": (None, Range())},
+}
+FIXED_POOLS = ("constant", "controls", "contexts")  # whose behaviour has no settings
+_RULES = {"interactive": Rule.INTERACTIVE, "linear": Rule.LINEAR}
+
+
+@frozen
+class PoolSettings:
+    name: tree.Name | None  # None for a level that no statement mentions
+    rule: Rule
+    feedback_if_active: bool
+
+
+def known_settings(
+    report: Report, owner: str, settings: Iterable[tree.Setting], known: Collection[str]
+) -> dict[str, tree.Setting]:
+    given = restated(report, "setting", settings)
+    for name, setting in given.items():
+        if name not in known:
+            report.unknown(setting.name.span, f"{owner} setting", name, known)
+        elif setting.if_active and name != "feedback":
+            report.error(setting.name.span, "only feedback can be limited by 'if active'")
+    return {name: setting for name, setting in given.items() if name in known}
+
+
+def choice(report: Report, setting: tree.Setting | None, choices: Collection[str]) -> str:
+    """The value of a setting that takes a word. The first choice is the default."""
+    if setting:
+        word = setting.value.terms[0]
+        if len(setting.value.terms) > 1 or not isinstance(word, tree.Name):
+            report.error(
+                setting.value.span, f"{setting.name.text} takes a word", f"choose {listing(choices)}"
+            )
+        elif word.text in choices:
+            return word.text
+        else:
+            report.unknown(word.span, setting.name.text, word.text, choices)
+    return next(iter(choices))
+
+
+def declare(
+    parameters: Parameters, prefix: str, given: Mapping[str, tree.Setting], known: Specification
+) -> None:
+    for name, (default, bounds) in known.items():
+        value = given[name].value if name in given else default
+        if value is not None:
+            parameters.declare(prefix + name, value, bounds)
+
+
+def check_run(program: Program, parameters: Parameters, report: Report) -> None:
+    settings = (setting for run in program.all(tree.Run) for setting in run.settings)
+    declare(parameters, "", known_settings(report, "run", settings, RUN), RUN)
+
+
+def check_pools(program: Program, parameters: Parameters, report: Report) -> dict[str, PoolSettings]:
+    statements: dict[str, list[tree.Pool]] = defaultdict(list, {level: [] for level in LEVELS})
+    for pool in program.all(tree.Pool):
+        if pool.name.text in FIXED_POOLS or "." in pool.name.text or not pool.name.text:
+            report.error(pool.name.span, f"'{pool.name.text}' cannot name a pool", "choose another name")
+        else:
+            statements[pool.name.text].append(pool)
+    pools = {}
+    for name, parts in statements.items():
+        known = {**_POOL, **LEVELS.get(name, {})}
+        settings = (setting for part in parts for setting in part.settings)
+        given = known_settings(report, f"'{name}' pool", settings, [*known, "rule"])
+        declare(parameters, f"{name}.", given, known)
+        rule = _RULES[choice(report, given.get("rule"), _RULES)]
+        limited = "feedback" in given and given["feedback"].if_active
+        pools[name] = PoolSettings(parts[-1].name if parts else None, rule, limited)
+    return pools

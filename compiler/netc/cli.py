@@ -1,0 +1,82 @@
+"""The `netc` command: a thin layer over the functions of the `netc` package."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import netc
+from netc.base import terminal
+from netc.base.diagnostics import render
+from netc.base.notices import log
+from netc.base.results import Table
+from netc.base.terminal import Format, FormatOption
+
+app = terminal.application("Compile and examine connectionist models written as .net files.")
+
+Source = Annotated[str, typer.Argument(help="A .net file, or the name of a bundled model.")]
+AnyNetwork = Annotated[
+    str | None,
+    typer.Argument(help="A source, a bundled model or a compiled file. Default: the last compiled."),
+]
+
+
+@app.command(epilog="Example: netc compile lintu_metso.net")
+def compile(
+    source: Source,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="Default: NAME.netc here.")] = None,
+) -> None:
+    """Compile a source, and make it the network that netrun uses in this folder."""
+    from netc.builds import compile_here
+
+    network, written = compile_here(source, output)
+    counts = netc.inspect(network).summary
+    log.info(f"wrote {written}: {counts['nodes']:,} nodes, {counts['links']:,} links")
+
+
+@app.command(epilog="Example: netc check harmony.net")
+def check(source: Source) -> None:
+    """Show a source's errors and warnings, and write nothing."""
+    diagnostics = netc.check(source)
+    if any(diagnostic.level == "error" for diagnostic in diagnostics):
+        raise netc.CompileError(diagnostics)
+    if diagnostics:
+        log.warning(render(diagnostics))
+    print(f"no errors, {len(diagnostics) or 'no'} warning{'s' * (len(diagnostics) != 1)}")
+
+
+@app.command(epilog="Example: netc inspect lintu_metso.net --node first.lin")
+def inspect(
+    network: AnyNetwork = None,
+    node: Annotated[str | None, typer.Option(help="List the links of this node or pool.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show a network's pools, size and parameters."""
+    terminal.show(netc.inspect(network, node), form, _overview)
+
+
+def _overview(table: Table) -> str:
+    counts = dict(table.summary)
+    parameters = counts.pop("parameters", {})
+    parts = [", ".join(f"{count:,} {name}" for name, count in counts.items()) + "\n"] if counts else []
+    parts.append(terminal.plain(table))
+    if parameters:
+        parts.append(terminal.aligned(["parameter", "value"], list(parameters.items())))
+    return "\n".join(parts)
+
+
+@app.command(epilog="Example: netc examples lintu_metso")
+def examples(
+    name: Annotated[str | None, typer.Argument(help="The model to copy.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List the bundled models, or copy one here with its imports."""
+    if name is None:
+        terminal.show(netc.examples(), form)
+    else:
+        log.info(f"copied {', '.join(map(str, netc.copy_example(name)))}")
+
+
+def main() -> None:
+    terminal.run(app, "netc", sys.argv[1:])

@@ -1,0 +1,190 @@
+"""Stems, forms and morphs: what a target may be, and which nodes it switches on."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal
+
+from attrs import frozen
+
+from netc.base import limits
+from netc.ir.arrays import NONE, require, require_indices
+from netc.ir.phonology import Phonology
+
+ABSENT = "none"  # the tag that a target need not name
+
+
+@frozen
+class Dimension:
+    """Tags of which exactly one holds. A target gives forms and variants; a stem has classes."""
+
+    name: str
+    kind: Literal["form", "variant", "class"]
+    tags: tuple[str, ...]
+    first_node: int
+
+
+@frozen
+class Condition:
+    """A tag (dimension, value), or a combination of earlier conditions."""
+
+    operator: Literal["tag", "not", "and", "or"]
+    operands: tuple[int, ...]
+
+
+@frozen
+class Morph:
+    spelling: str  # empty for an empty suffix
+    condition: int  # NONE for the one that is used otherwise
+
+
+@frozen
+class Stem:
+    name: str
+    node: int
+    classes: tuple[int, ...]  # a value for each class dimension
+    morphs: tuple[Morph, ...]  # the first whose condition holds is used
+    competitor: int = NONE  # stem
+
+
+@frozen
+class Slot:
+    """A place for a suffix."""
+
+    name: str
+    morphs: tuple[Morph, ...]
+
+
+@frozen(eq=False)
+class Morphology:
+    phonology: Phonology
+    dimensions: tuple[Dimension, ...]  # forms and variants, then classes
+    conditions: tuple[Condition, ...]
+    forbidden: tuple[int, ...]  # conditions
+    stems: tuple[Stem, ...]
+    slots: tuple[Slot, ...]  # in spoken order
+    stem_place: int  # how many of the slots come before the stem
+    lead: int  # steps that the forms need to pick a stem's morph; the stem is set after them
+
+    @cached_property
+    def forms(self) -> tuple[Dimension, ...]:
+        return tuple(dimension for dimension in self.dimensions if dimension.kind != "class")
+
+    @cached_property
+    def paradigm(self) -> "Paradigm":
+        return Paradigm(self)
+
+    def check(self, nodes: int) -> None:
+        require(self.dimensions[: len(self.forms)] == self.forms, "the dimensions are out of order")
+        require(math.prod(len(form.tags) for form in self.forms) <= limits.FORMS, "there are too many forms")
+        require(
+            0 <= self.lead <= limits.STEPS and 0 <= self.stem_place <= len(self.slots), "a bad word shape"
+        )
+        for dimension in self.dimensions:
+            require(
+                0 <= dimension.first_node < dimension.first_node + len(dimension.tags) <= nodes, "bad tags"
+            )
+        for index, condition in enumerate(self.conditions):
+            if condition.operator == "tag":
+                dimension_index, value = condition.operands
+                require_indices("dimensions", dimension_index, len(self.dimensions))
+                require_indices("tags", value, len(self.dimensions[dimension_index].tags))
+            else:
+                require(condition.operands, "a condition is empty")
+                require_indices("conditions", condition.operands, index)
+        owners: list[Stem | Slot] = [*self.stems, *self.slots]
+        used = [morph.condition for owner in owners for morph in owner.morphs]
+        require_indices("conditions", used, len(self.conditions), optional=True)
+        require_indices("conditions", self.forbidden, len(self.conditions))
+        require_indices("stems", [stem.node for stem in self.stems], nodes)
+        require_indices(
+            "competitors", [stem.competitor for stem in self.stems], len(self.stems), optional=True
+        )
+        sizes = [len(dimension.tags) for dimension in self.dimensions[len(self.forms) :]]
+        for classes in {stem.classes for stem in self.stems}:
+            require(all(0 <= value < size for value, size in zip(classes, sizes, strict=True)), "bad classes")
+
+
+class Paradigm:
+    """Every combination of form tags is a numbered cell, and a set of cells is the bits of an integer."""
+
+    def __init__(self, morphology: Morphology) -> None:
+        self._morphology = morphology
+        self._sizes = [len(form.tags) for form in morphology.forms]
+        self._strides = [math.prod(self._sizes[index + 1 :]) for index in range(len(self._sizes))]
+        self._count = math.prod(self._sizes)
+        self.everything = (1 << self._count) - 1
+        self._by_class: list[bool] = []  # whether a condition asks about the stem's classes
+        for condition in morphology.conditions:
+            if condition.operator == "tag":
+                self._by_class.append(condition.operands[0] >= len(self._sizes))
+            else:
+                self._by_class.append(any(self._by_class[operand] for operand in condition.operands))
+        self._known: dict[tuple[int, tuple[int, ...]], int] = {}
+        self._shares: dict[tuple[tuple[int, ...], tuple[int, ...]], list[int]] = {}
+        self._sets: dict[int, int] = {}  # classes mostly agree, so equal sets are kept once
+
+    def cell(self, values: Sequence[int]) -> int:
+        return sum(value * stride for value, stride in zip(values, self._strides, strict=True))
+
+    def values(self, cell: int) -> tuple[int, ...]:
+        return tuple(cell // stride % size for stride, size in zip(self._strides, self._sizes, strict=True))
+
+    @staticmethod
+    def members(cells: int) -> Iterator[int]:
+        while cells:
+            yield (cells & -cells).bit_length() - 1
+            cells &= cells - 1
+
+    def tagged(self, dimension: int, value: int) -> int:
+        stride = self._strides[dimension]
+        cells, width = ((1 << stride) - 1) << (value * stride), stride * self._sizes[dimension]
+        while width < self._count:
+            cells |= cells << width
+            width *= 2
+        return cells & self.everything
+
+    def where(self, index: int, classes: tuple[int, ...]) -> int:
+        """The cells in which a condition holds, for a stem of these classes."""
+        if index == NONE:
+            return self.everything
+        key = (index, classes if self._by_class[index] else ())
+        if key not in self._known:
+            cells = self._work_out(self._morphology.conditions[index], classes)
+            self._known[key] = self._sets.setdefault(cells, cells)
+        return self._known[key]
+
+    def _work_out(self, condition: Condition, classes: tuple[int, ...]) -> int:
+        if condition.operator == "tag":
+            dimension, value = condition.operands
+            if dimension < len(self._sizes):
+                return self.tagged(dimension, value)
+            return self.everything if classes[dimension - len(self._sizes)] == value else 0
+        cells = 0 if condition.operator == "or" else self.everything
+        for operand in condition.operands:
+            part = self.where(operand, classes)
+            cells = cells | part if condition.operator == "or" else cells & part
+        return self.everything ^ cells if condition.operator == "not" else cells
+
+    def allowed(self, classes: tuple[int, ...]) -> int:
+        cells = self.everything
+        for condition in self._morphology.forbidden:
+            cells &= ~self.where(condition, classes)
+        return cells
+
+    def shares(self, morphs: Sequence[Morph], classes: tuple[int, ...]) -> list[int]:
+        """The cells in which each of some rival morphs is the one used."""
+        key = (tuple(morph.condition for morph in morphs), classes)
+        if key not in self._shares:
+            left, self._shares[key] = self.allowed(classes), []
+            for morph in morphs:
+                cells = left & self.where(morph.condition, classes)
+                self._shares[key].append(self._sets.setdefault(cells, cells))
+                left ^= cells
+        return self._shares[key]
+
+    def name(self, cell: int) -> str:
+        """A cell's tags as a target writes them, such as `ine.sg.2sg`."""
+        pairs = zip(self._morphology.forms, self.values(cell), strict=True)
+        tags = [form.tags[value] for form, value in pairs if value or form.kind == "form"]
+        return ".".join(tag for tag in tags if tag != ABSENT)

@@ -1,0 +1,55 @@
+"""The compiled network: one record for every family of model."""
+
+from collections.abc import Mapping
+
+from attrs import frozen
+
+from netc.base.files import digest
+from netc.ir.arrays import require
+from netc.ir.circuit import Circuit
+from netc.ir.morphology import Morphology
+from netc.ir.parameters import Parameter, check_parameters, evaluate
+
+# Parameters that every localist network has, besides those of its pools.
+RUN_SETTINGS = ("target", "competitor", "noise", "period", "delay", "limit")
+
+
+@frozen
+class Dependency:
+    """A file that a network was compiled from, and how to find it again."""
+
+    name: str  # as the import wrote it
+    importer: int  # an earlier dependency; NONE for the main source
+    digest: str
+
+
+@frozen(eq=False, repr=False)
+class Network:
+    name: str
+    dependencies: tuple[Dependency, ...]
+    parameters: tuple[Parameter, ...]
+    circuit: Circuit | None = None
+    morphology: Morphology | None = None
+
+    def __attrs_post_init__(self) -> None:
+        require(self.dependencies, "it names no source")
+        require(
+            all(0 <= d.importer < i for i, d in enumerate(self.dependencies) if i), "imports are circular"
+        )
+        check_parameters(self.parameters)
+        if self.circuit:
+            require({p.name for p in self.parameters}.issuperset(RUN_SETTINGS), "it lacks run settings")
+            self.circuit.check(len(self.parameters))
+        if self.morphology:
+            self.morphology.check(len(self.circuit.names) if self.circuit else 0)
+
+    def __repr__(self) -> str:
+        return f"<Network {self.name}>"
+
+    @property
+    def source_hash(self) -> str:
+        return digest(*(dependency.digest for dependency in self.dependencies))
+
+    def values(self, overrides: Mapping[str, float] | None = None) -> dict[str, float]:
+        """Every parameter's value, with some of them overridden."""
+        return evaluate(self.parameters, overrides or {})

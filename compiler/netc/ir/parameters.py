@@ -1,0 +1,104 @@
+"""Named numbers. They keep their names in a compiled network, so a run can set them."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+
+from attrs import frozen
+
+from netc.base import limits
+from netc.base.errors import NetcError, UsageError, normal, unknown
+from netc.ir.arrays import require
+
+# Postfix: a number, an operator, or the name of an earlier parameter.
+Formula = tuple[float | str, ...]
+
+OPERATORS: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": math.pow,
+}
+
+
+@frozen
+class Range:
+    low: float = -limits.MAGNITUDE
+    high: float = limits.MAGNITUDE
+    whole: bool = False
+
+    def fault(self, value: float) -> str:
+        """What is wrong with a value, as the end of a sentence; empty if nothing is."""
+        if not abs(value) <= limits.MAGNITUDE:
+            return f"must be a number no larger than {limits.MAGNITUDE:g}, not {value:g}"
+        if self.low <= value <= self.high and (value == int(value) or not self.whole):
+            return ""
+        kind = "a whole number " if self.whole else ""
+        if self.high == limits.MAGNITUDE:
+            return f"must be {kind}{'from' if kind else 'at least'} {self.low:g}{' up' * self.whole}, not {value:g}"
+        return f"must be {kind}from {self.low:g} to {self.high:g}, not {value:g}"
+
+
+@frozen
+class Parameter:
+    name: str  # one that starts with # is a formula written in place, and cannot be set
+    formula: Formula
+    range: Range = Range()
+    used: bool = True  # whether anything in the network depends on it
+
+    @property
+    def named(self) -> bool:
+        return not self.name.startswith("#")
+
+    @property
+    def depends_on(self) -> list[str]:
+        return [term for term in self.formula if isinstance(term, str) and term not in OPERATORS]
+
+
+def calculate(formula: Formula, values: Mapping[str, float]) -> float:
+    """A formula's value; NaN if it has none, as after a division by zero."""
+    stack: list[float] = []
+    for term in formula:
+        if not isinstance(term, str):
+            stack.append(term)
+        elif term in OPERATORS:
+            right, left = stack.pop(), stack.pop()
+            try:
+                stack.append(OPERATORS[term](left, right))
+            except (ArithmeticError, ValueError):
+                return math.nan
+        else:
+            stack.append(values[term])
+    return stack.pop()
+
+
+def evaluate(parameters: Sequence[Parameter], overrides: Mapping[str, float]) -> dict[str, float]:
+    """Every parameter's value, in order, once the overrides are applied."""
+    given = {normal(name): value for name, value in overrides.items()}
+    settable = {parameter.name: parameter for parameter in parameters if parameter.named}
+    for name in given:
+        if name not in settable:
+            raise NetcError(unknown("parameter", name, [n for n, p in settable.items() if p.used]))
+        if not settable[name].used:
+            raise NetcError(f"setting '{name}' would change nothing: no part of this network uses it")
+    values: dict[str, float] = {}
+    for parameter in parameters:
+        name = parameter.name
+        values[name] = float(given[name]) if name in given else calculate(parameter.formula, values)
+        if fault := parameter.range.fault(values[name]):
+            subject = name if parameter.named else f"the formula with {', '.join(parameter.depends_on)}"
+            raise UsageError(f"{subject} {fault}")
+    return values
+
+
+def check_parameters(parameters: Sequence[Parameter]) -> None:
+    known: set[str] = set()
+    for parameter in parameters:
+        depth = 0
+        for term in parameter.formula:
+            depth += -1 if term in OPERATORS else 1
+            require(depth > 0, "a formula is ill-formed")
+        require(depth == 1 and known.issuperset(parameter.depends_on), "a formula is ill-formed")
+        require(parameter.name not in known, "a parameter is listed twice")
+        known.add(parameter.name)

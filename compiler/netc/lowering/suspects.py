@@ -1,0 +1,72 @@
+"""Warnings of a model that is legal but probably not what was meant."""
+
+import operator
+from functools import reduce
+
+import numpy as np
+
+from netc.base.diagnostics import Report
+from netc.checking.words import Words
+from netc.ir.arrays import Ints
+from netc.ir.circuit import Circuit
+from netc.ir.morphology import Morphology
+from netc.lowering.graph import Graph, level_of
+
+_SET_FROM_OUTSIDE = ("constant", "controls", "stems", "forms")
+
+
+def warn_of_unreachable_nodes(graph: Graph, circuit: Circuit, final: Ints) -> None:
+    """Follow the excitatory links from the nodes that a run switches on."""
+    if not graph.watched:
+        return
+    links, nodes = circuit.links, len(circuit.names)
+    values = np.array([graph.parameters.value(index) for index in range(links.parameter.max(initial=0) + 1)])
+    excites = links.factor * values[links.parameter] > 0
+    # A jolt lifts a whole area alike, so it can make no node of it the winner.
+    from_control = np.isin(links.sender, final[list(graph.pools.get("controls", {}).values())])
+    useful = excites & ~(from_control & (links.receiver >= nodes))
+    senders, receivers = links.sender[useful], links.receiver[useful]
+    reached = np.zeros(nodes + len(circuit.pools), bool)
+    reached[nodes:] = [level_of(pool.name) in _SET_FROM_OUTSIDE for pool in circuit.pools]
+    reached[list(circuit.preset)] = True
+    while True:
+        reached[:nodes] |= reached[nodes:][circuit.pool_of]
+        sending = reached[senders]
+        if not sending.any():
+            break
+        reached[receivers[sending]] = True
+        senders, receivers = senders[~sending], receivers[~sending]
+    for node, span in graph.watched.items():
+        if not reached[final[node]]:
+            title = f"no activation can reach the node '{graph.labels[node]}'"
+            graph.report.warn(span, title, "link an active node to it")
+
+
+def warn_of_missing_forms(words: Words, morphology: Morphology, report: Report) -> None:
+    """Find forms for which a stem or a suffix has no morph, and morphs that no form uses."""
+    paradigm = morphology.paradigm
+    kinds = {
+        (stem.classes, tuple(morph.condition for morph in stem.morphs)): stem
+        for stem in reversed(words.stems)
+    }
+    warned = set()
+    for stem in reversed(kinds.values()):
+        allowed = paradigm.allowed(stem.classes)
+        for entry in [stem, *words.slots]:
+            missing = allowed ^ reduce(operator.or_, paradigm.shares(entry.morphs, stem.classes))
+            if missing and entry.name not in warned:
+                warned.add(entry.name)
+                form = f"{stem.name.text}:{paradigm.name(next(paradigm.members(missing)))}"
+                hint = "add a morph for it, or 'nothing' for an empty one, or rule the form out with 'forbid'"
+                report.warn(
+                    entry.name.span,
+                    f"{form} cannot be produced: '{entry.name.text}' has no morph for it",
+                    hint,
+                )
+        for entry in [stem, *words.slots]:
+            for allomorph, share in zip(
+                entry.allomorphs, paradigm.shares(entry.morphs, stem.classes), strict=True
+            ):
+                if not share and (entry is stem or not stem.classes):
+                    hint = "no form meets its condition, or an earlier morph always comes first"
+                    report.warn(allomorph.at.span, f"'{allomorph.at.text or 'nothing'}' is never used", hint)

@@ -1,0 +1,128 @@
+"""The selection network: stems, morphemes, syllables and phonemes, and the links between them."""
+
+from attrs import frozen
+
+from netc.checking.chains import STEM
+from netc.checking.frames import Framed
+from netc.checking.words import Allomorph, Entry
+from netc.ir.arrays import NONE, Ints
+from netc.ir.circuit import ALWAYS
+from netc.ir.morphology import Dimension, Morphology, Slot, Stem
+from netc.lowering.chains import vote
+from netc.lowering.contexts import Contexts
+from netc.lowering.graph import Graph
+from netc.syntax import tree
+
+
+@frozen
+class _Position:
+    control: tree.Control
+    weight: int  # of the links down from a morph
+
+
+class SelectionNetwork:
+    """Morphs and syllables are shared wherever they are the same, so size grows with stems plus suffixes."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._words = graph, graph.model.words
+        self._contexts = Contexts(graph, self._words.conditions)
+        self._morphs: dict[tuple[str, str, tuple[Framed, ...]], int] = {}
+        self._positions: dict[str, _Position] = {}
+        self.syllables: dict[Framed, int] = {}
+        self._lead = 0
+        for stem in self._words.stems:
+            self._add_stem(stem)
+            graph.check_size(stem.name.span)
+        for slot in self._words.slots:
+            graph.check_size(slot.name.span, more_links=len(slot.allomorphs) ** 2)
+            for allomorph, context in self._rivals(slot):
+                weight = graph.required("morphemes", "weight", slot.name.span)
+                graph.link(context, self._morph(slot.name.text, allomorph), weight)
+
+    def _rivals(self, entry: Entry) -> list[tuple[Allomorph, int]]:
+        contexts = self._contexts.choose(tuple(allomorph.morph.condition for allomorph in entry.allomorphs))
+        return list(zip(entry.allomorphs, contexts, strict=True))
+
+    def _add_stem(self, stem: Entry) -> None:
+        graph, span = self._graph, stem.name.span
+        node = graph.node("stems", stem.name.text)
+        morphs = {}
+        for allomorph, context in self._rivals(stem):
+            morph = morphs[allomorph.morph.spelling, allomorph.syllables] = self._morph(STEM, allomorph)
+            gate = NONE if context == ALWAYS else context
+            graph.link(node, morph, graph.required("morphemes", "weight", span), gate=gate)
+            self._lead = max(self._lead, self._contexts.delays.get(context, 0))
+        for morph in morphs.values():
+            graph.feed_back(morph, node, "stems")
+        class_nodes = self._contexts.tag_nodes[len(self._contexts.tag_nodes) - len(stem.classes) :]
+        for nodes, value in zip(class_nodes, stem.classes, strict=True):
+            graph.link(node, nodes[value], graph.required("classes", "weight", span))
+
+    def _morph(self, slot: str, allomorph: Allomorph) -> int:
+        key = (slot, allomorph.morph.spelling, allomorph.syllables)
+        if key not in self._morphs:
+            graph = self._graph
+            node = self._morphs[key] = graph.fresh_node(
+                f"morphemes.{slot}", allomorph.morph.spelling or "nothing"
+            )
+            controls = graph.model.chains.positions.get(slot, [])
+            vote(graph, node, controls, [framed.position for framed in allomorph.syllables])
+            for framed in allomorph.syllables:
+                position = self._position(controls, framed.position, allomorph.at)
+                syllable = self._syllable(framed, position.control)
+                graph.link(node, syllable, position.weight)
+                graph.feed_back(syllable, node, "morphemes")
+        return self._morphs[key]
+
+    def _position(self, controls: list[tree.Control], name: str, needed_at: tree.Name) -> _Position:
+        if name not in self._positions:
+            rank = [control.name.text for control in controls].index(name)
+            weight = self._graph.required("syllables", "weight", needed_at.span)
+            everywhere = [c.name.text for slot in self._graph.model.chains.positions.values() for c in slot]
+            if weight != NONE and (steps := everywhere.index(name)):
+                formula = ("syllables.weight", "syllables.gradient", float(steps), "^", "*")
+                weight = self._graph.parameters.derived(*formula)
+            self._positions[name] = _Position(controls[rank], weight)
+        return self._positions[name]
+
+    def _syllable(self, framed: Framed, position: tree.Control) -> int:
+        if framed not in self.syllables:
+            graph = self._graph
+            node = self.syllables[framed] = graph.fresh_node(f"syllables.{framed.position}", framed.name)
+            assert position.through
+            lower = graph.model.chains.chains[position.through.text].controls
+            vote(graph, node, lower, dict(framed.slots), gate=graph.node("controls", framed.position))
+            for slot, symbol in framed.slots:
+                for sound in self._words.phonology.archiphonemes.get(symbol, (symbol,)):
+                    phoneme = graph.node(f"phonemes.{slot}", sound)
+                    graph.link(node, phoneme, graph.required("phonemes", "weight", position.name.span))
+                    graph.feed_back(phoneme, node, "syllables")
+        return self.syllables[framed]
+
+    def morphology(self, final: Ints) -> Morphology:
+        words, nodes = self._words, self._graph.pools["stems"]
+        numbers = {stem.name.text: number for number, stem in enumerate(words.stems)}
+        dimensions = (
+            Dimension(d.name.text, d.kind, tuple(tag.text for tag in d.tags), int(final[tags[0]]))
+            for d, tags in zip(words.conditions.dimensions, self._contexts.tag_nodes, strict=True)
+        )
+        stems = (
+            Stem(
+                name,
+                int(final[nodes[name]]),
+                stem.classes,
+                stem.morphs,
+                numbers.get(words.competitors.get(name, ""), NONE),
+            )
+            for name, stem in zip(numbers, words.stems, strict=True)
+        )
+        return Morphology(
+            words.phonology,
+            tuple(dimensions),
+            tuple(words.conditions.table),
+            words.forbidden,
+            tuple(stems),
+            tuple(Slot(slot.name.text, slot.morphs) for slot in words.slots),
+            words.stem_place,
+            self._lead,
+        )

@@ -1,0 +1,142 @@
+"""Builds statement records as the parser reduces. Each method is named after a grammar rule."""
+
+from typing import Any
+
+from lark import Token, Transformer, v_args
+
+from netc.base.diagnostics import SourceFile, Span
+from netc.base.errors import normal
+from netc.syntax import tree
+from netc.syntax.tree import Formula, Name
+
+
+def _formula(value: Formula | Name) -> Formula:
+    return Formula((value,), value.span) if isinstance(value, Name) else value
+
+
+@v_args(inline=True)
+class Builder(Transformer[Token, Any]):
+    file: SourceFile
+    lines_before: int  # the statement being parsed
+
+    def span(self, token: Token) -> Span:
+        return Span(self.file, self.lines_before + (token.line or 1), token.column or 1, len(token))
+
+    def name(self, token: Token) -> Name:
+        return Name(normal(token[1:-1] if token.type == "STRING" else str(token)), self.span(token))
+
+    arrow = sound_kind = dimension_kind = verb = optional = name
+
+    def reference(self, first: Name, *rest: Name) -> Name:
+        if not rest:
+            return first
+        last = rest[-1].span
+        length = last.column + last.length - first.span.column
+        return Name(".".join(part.text for part in (first, *rest)), first.span._replace(length=length))
+
+    def references(self, *items: Any) -> tuple[Any, ...]:
+        return items
+
+    settings = syllables = references
+
+    def number(self, token: Token) -> Formula:
+        return Formula((float(token),), self.span(token))
+
+    def operation(self, left: Formula | Name, operator: Token, right: Formula | Name) -> Formula:
+        return Formula((*_formula(left).terms, *_formula(right).terms, str(operator)), left.span)
+
+    def negative(self, sign: Token, value: Formula | Name) -> Formula:
+        return Formula((0.0, *_formula(value).terms, "-"), self.span(sign))
+
+    def positive(self, sign: Token, value: Formula | Name) -> Formula:
+        return _formula(value)
+
+    def import_(self, path: Token) -> tree.Import:
+        return tree.Import(self.name(path))
+
+    def parameter(self, name: Name, value: Formula | Name) -> tree.Parameter:
+        return tree.Parameter(name, _formula(value))
+
+    def setting(self, name: Name, value: Formula | Name, if_active: str | None) -> tree.Setting:
+        return tree.Setting(name, _formula(value), bool(if_active))
+
+    def period(self, keyword: Token, value: Formula | Name) -> tree.Setting:
+        return tree.Setting(Name("period", self.span(keyword)), _formula(value))
+
+    def run(self, *settings: tree.Setting) -> tree.Run:
+        return tree.Run(settings)
+
+    def pool(self, name: Name, settings: tuple[tree.Setting, ...] | None) -> tree.Pool:
+        return tree.Pool(name, settings or ())
+
+    def node(self, *names: Name) -> tree.Nodes:
+        return tree.Nodes(names[:-1], names[-1])
+
+    def link(
+        self, senders: Any, arrow: Name, receivers: Any, weight: Any, back: Any, *rest: Any
+    ) -> tree.Link:
+        return tree.Link(senders, arrow, receivers, _formula(weight), back and _formula(back), *rest)
+
+    def if_active(self) -> str:
+        return "if active"
+
+    def on_selection(self) -> str:
+        return "on selection"
+
+    def sounds(self, kind: Name, *names: Name) -> tree.Sounds:
+        return tree.Sounds(kind.text, names)
+
+    def archiphoneme(self, name: Name, *vowels: Name) -> tree.Archiphoneme:
+        return tree.Archiphoneme(name, vowels)
+
+    def clusters(self, *spellings: Name) -> tree.Clusters:
+        return tree.Clusters(spellings)
+
+    def harmony(self, name: Name, *members: Name) -> tree.Harmony:
+        return tree.Harmony(name, members)
+
+    def dimension(self, kind: Any, name: Name, *tags: Name) -> tree.Dimension:
+        return tree.Dimension(kind.text, name, tags)
+
+    def context(self, name: Name, condition: tree.Condition) -> tree.Context:
+        return tree.Context(name, condition)
+
+    def forbid(self, condition: tree.Condition) -> tree.Forbid:
+        return tree.Forbid(condition)
+
+    def stem(self, name: Name, classes: tuple[Name, ...] | None, *morphs: tree.Morph) -> tree.Stem:
+        return tree.Stem(name, classes or (), morphs)
+
+    def suffixes(self, name: Name, *morphs: tree.Morph) -> tree.Suffixes:
+        return tree.Suffixes(name, morphs)
+
+    def compete(self, first: Name, second: Name) -> tree.Compete:
+        return tree.Compete(first, second)
+
+    def morph(self, spelling: Name, syllables: Any, condition: tree.Condition | None) -> tree.Morph:
+        return tree.Morph(spelling, syllables, condition)
+
+    def nothing(self, token: Token) -> Name:
+        return Name("", self.span(token))
+
+    def any_of(self, *operands: tree.Condition) -> tree.Combination:
+        return tree.Combination("or", operands)
+
+    def all_of(self, *operands: tree.Condition) -> tree.Combination:
+        return tree.Combination("and", operands)
+
+    def negation(self, operand: tree.Condition) -> tree.Combination:
+        return tree.Combination("not", (operand,))
+
+    def chain(self, name: Name, *items: tree.Control | tree.Valve) -> tree.Chain:
+        controls = tuple(item for item in items if isinstance(item, tree.Control))
+        return tree.Chain(name, controls, tuple(item for item in items if isinstance(item, tree.Valve)))
+
+    def control(self, optional: Name | None, *rest: Any) -> tree.Control:
+        return tree.Control(bool(optional), *rest)
+
+    def valve(self, name: Name, origin: Name, destination: Name) -> tree.Valve:
+        return tree.Valve(name, origin, destination)
+
+    def area(self, verb: Name, name: Name, slot: Name | None) -> tree.Area:
+        return tree.Area(verb.text == "says", name, slot)

@@ -1,0 +1,172 @@
+"""The statements of a source file, as records. `grammar/net.lark` gives their written form."""
+
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+from netc.base.diagnostics import Span
+
+
+class Name(NamedTuple):
+    """A name, or a dotted reference, and where it was written."""
+
+    text: str
+    span: Span
+
+
+@frozen
+class Formula:
+    terms: tuple[float | str | Name, ...]  # postfix; a str is an operator
+    span: Span
+
+
+@frozen
+class Combination:
+    operator: Literal["not", "and", "or"]
+    operands: tuple["Name | Combination", ...]
+
+
+Condition = Name | Combination
+
+
+@frozen
+class Import:
+    path: Name
+
+
+@frozen
+class Parameter:
+    name: Name
+    value: Formula
+
+
+@frozen
+class Setting:
+    name: Name
+    value: Formula
+    if_active: bool = False
+
+
+@frozen
+class Run:
+    settings: tuple[Setting, ...]
+
+
+@frozen
+class Pool:
+    name: Name
+    settings: tuple[Setting, ...]
+
+
+@frozen
+class Nodes:
+    names: tuple[Name, ...]
+    pool: Name
+
+
+@frozen
+class Link:
+    senders: tuple[Name, ...]
+    arrow: Name
+    receivers: tuple[Name, ...]
+    weight: Formula
+    back: Formula | None
+    timing: Literal["if active", "on selection"] | None
+    gate: Name | None
+
+
+@frozen
+class Sounds:
+    kind: str  # vowels, consonants or marks
+    names: tuple[Name, ...]
+
+
+@frozen
+class Archiphoneme:
+    name: Name
+    vowels: tuple[Name, ...]
+
+
+@frozen
+class Clusters:
+    spellings: tuple[Name, ...]
+
+
+@frozen
+class Harmony:
+    name: Name
+    members: tuple[Name, ...]
+
+
+@frozen
+class Dimension:
+    kind: Literal["form", "variant", "class"]
+    name: Name
+    tags: tuple[Name, ...]
+
+
+@frozen
+class Context:
+    name: Name
+    condition: Condition
+
+
+@frozen
+class Forbid:
+    condition: Condition
+
+
+@frozen
+class Morph:
+    spelling: Name  # empty for `nothing`
+    syllables: tuple[Name, ...] | None
+    condition: Condition | None
+
+
+@frozen
+class Stem:
+    name: Name
+    classes: tuple[Name, ...]
+    morphs: tuple[Morph, ...]
+
+
+@frozen
+class Suffixes:
+    name: Name
+    morphs: tuple[Morph, ...]
+
+
+@frozen
+class Compete:
+    first: Name
+    second: Name
+
+
+@frozen
+class Area:
+    says: bool
+    name: Name
+    slot: Name | None
+
+
+@frozen
+class Control:
+    optional: bool
+    name: Name
+    area: Area | None
+    through: Name | None
+    then: Name | None
+
+
+@frozen
+class Valve:
+    name: Name
+    origin: Name
+    destination: Name
+
+
+@frozen
+class Chain:
+    name: Name
+    controls: tuple[Control, ...]
+    valves: tuple[Valve, ...]

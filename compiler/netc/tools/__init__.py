@@ -1,0 +1,1 @@
+"""Tools that read or write sources and networks."""

@@ -1,0 +1,35 @@
+"""Lists the bundled models, and copies one with its imports for the user to change."""
+
+import os
+from pathlib import Path
+
+from netc.base.diagnostics import Report
+from netc.base.errors import NetcError, listing, unknown
+from netc.base.files import SOURCE_SUFFIX, PathLike, read_text, write_atomically
+from netc.base.results import Table
+from netc.syntax.loader import Loader, bundled_folder, bundled_models
+from netc.syntax.program import read_program
+
+
+def examples() -> Table:
+    """Each bundled model, with the first line of its opening comment."""
+    first_lines = {name: read_text(bundled_folder() / name).partition("\n")[0] for name in bundled_models()}
+    return Table.of({"name": name, "description": line.lstrip("# ")} for name, line in first_lines.items())
+
+
+def copy_example(name: str, folder: PathLike = ".") -> list[Path]:
+    """Copy a model and its imports. If any would replace a different file, nothing is written."""
+    model = name.removesuffix(SOURCE_SUFFIX) + SOURCE_SUFFIX
+    if model not in bundled_models():
+        raise NetcError(unknown("bundled model", model, bundled_models()))
+    program = read_program(bundled_folder() / model, Loader(), Report())
+    copies = {
+        Path(folder) / path.relative_to(bundled_folder()): file.text for file, path in program.paths.items()
+    }
+    taken = [str(path) for path, text in copies.items() if os.path.lexists(path) and read_text(path) != text]
+    if taken:
+        raise NetcError(f"nothing was copied, because it would replace your {listing(taken, 'and')}")
+    for path, text in copies.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, text)
+    return list(copies)

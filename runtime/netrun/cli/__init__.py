@@ -1,0 +1,42 @@
+"""The `netrun` command: a thin layer over the functions of the `netrun` package."""
+
+import os
+import sys
+
+from netc.base import terminal
+from netc.base.errors import nearest
+from netrun.cli import production, replication
+
+app = terminal.application(
+    "Run, train and analyse networks.\n\n"
+    "Without a command, netrun produces a word: netrun [NETWORK] --target T [--runs N] [--seed S]. "
+    "See 'netrun produce --help' for its options."
+)
+
+_COMMANDS = {
+    production.produce: "netrun lintu_metso.net --target linnu+ssa+si --runs 1000 --seed 7",
+    replication.replicate: "netrun replicate finnpro",
+}
+for _command, _example in _COMMANDS.items():
+    app.command(epilog=f"Example: {_example}")(_command)
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """typer allows no optional argument beside subcommands, so production's name is put in here."""
+    names = [command.__name__ for command in _COMMANDS]
+    if not arguments or arguments[0] in (
+        *names,
+        "-h",
+        "--help",
+        "--version",
+        "--install-completion",
+        "--show-completion",
+    ):
+        return arguments
+    first = arguments[0]
+    mistyped = first.isalpha() and not os.path.exists(f"{first}.net") and nearest(first, names, cutoff=0.7)
+    return arguments if mistyped else ["produce", *arguments]
+
+
+def main() -> None:
+    terminal.run(app, "netrun", _with_command(sys.argv[1:]))

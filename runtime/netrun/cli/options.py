@@ -1,0 +1,39 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from netc.base.errors import UsageError
+
+NetworkArgument = Annotated[
+    str | None,
+    typer.Argument(help="A source, a bundled model or a compiled file. Default: the last compiled here."),
+]
+Seed = Annotated[
+    int | None, typer.Option(help="Makes random results repeatable. Default: drawn and reported.")
+]
+Threads = Annotated[int | None, typer.Option(help="Default: one for each core.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Override a parameter; may be repeated."),
+]
+
+
+def number(text: str, option: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise UsageError(f"{option}: '{text}' is not a number; write it as in 0.5") from None
+
+
+def overrides(settings: list[str] | None) -> dict[str, float]:
+    values = {}
+    for setting in settings or ():
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise UsageError(f"--set {setting}: write NAME=VALUE, as in --set noise=0.02")
+        if name in values:
+            raise UsageError(f"--set gives {name} twice")
+        values[name] = number(value, f"--set {setting}")
+    return values

@@ -1,0 +1,70 @@
+"""The command that produces words, which is what `netrun` does when no other is named."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import netc
+import netrun
+from netc.base import terminal
+from netc.base.errors import UsageError
+from netc.base.files import check_output
+from netc.base.terminal import Format, FormatOption
+from netrun.cli.options import NetworkArgument, Seed, Settings, Threads, overrides
+
+
+def produce(
+    network: NetworkArgument = None,
+    target: Annotated[
+        str | None, typer.Option(help="Morphs (linnu+ssa) or a lemma and form (lintu:ine.sg).")
+    ] = None,
+    targets: Annotated[
+        Path | None, typer.Option(help="A list of targets, or a table with that column.")
+    ] = None,
+    competitor: Annotated[str | None, typer.Option(help="A stem, or 'none'. Default: the source's.")] = None,
+    runs: Annotated[int, typer.Option(help="Runs of each target.")] = 1,
+    run: Annotated[
+        int | None, typer.Option(help="Replay this one run of a batch; give its seed too.")
+    ] = None,
+    seed: Seed = None,
+    noise: Annotated[float | None, typer.Option(help="The SD of noise. Default: the source's.")] = None,
+    settings: Settings = None,
+    threads: Threads = None,
+    trace: Annotated[Path | None, typer.Option(help="Write one run's activations to this CSV file.")] = None,
+    nodes: Annotated[
+        str | None, typer.Option(help="Nodes or pools to trace, with commas. Default: all.")
+    ] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Produce a word, or count its slips over many runs."""
+    wanted = target if targets is None else targets
+    if wanted is None or (target is not None and targets is not None):
+        raise UsageError(
+            "give either --target or --targets, as in: netrun lintu_metso.net --target linnu+ssa"
+        )
+    if run is not None and (runs != 1 or seed is None):
+        raise UsageError("--run replays one run of a batch: give the batch's --seed, and leave out --runs")
+    if (trace and target is None) or (nodes and not trace):
+        raise UsageError("--nodes needs --trace, and --trace needs a single --target")
+    if trace:
+        check_output(trace)
+    from netrun.production.produce import REFUSED
+    from netrun.reports.production import describe
+
+    shared = {"competitor": competitor, "noise": noise, "parameters": overrides(settings)}
+    model, first = netc.load(network), 1 if run is None else run
+    chosen = [name.strip() for name in nodes.split(",")] if nodes else []
+    for name in chosen if model.circuit else ():
+        model.circuit.find(name)
+    with terminal.progress_bar("producing") as progress:
+        table = netrun.produce(
+            model, wanted, runs=runs, first_run=first, seed=seed, threads=threads, progress=progress, **shared
+        )
+    if trace and target:
+        netrun.trace(model, target, nodes=chosen, run=first, seed=table.provenance["seed"], **shared).save(
+            trace
+        )
+    terminal.show(table, form, describe)
+    if REFUSED in table["category"]:
+        raise typer.Exit(1)

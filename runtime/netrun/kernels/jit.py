@@ -1,0 +1,71 @@
+"""How kernels are compiled and cached."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from netc.base.files import cache_folder, digest
+from netc.base.notices import log
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Kernels allocate nothing, so they do without reference counts, which cost an atomic per array per call.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def inline(function: Callable[P, R]) -> Callable[P, R]:
+    """A part of a kernel."""
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function
+
+
+def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+    """A larger part, which is compiled once however many places call it."""
+    register_jitable(**_OPTIONS)(function)
+    return function
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """A function that Python calls. It releases the GIL, and is kept on disk where that is possible."""
+    folder, setting = _cache_folder(), numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder or "")
+    try:
+        compiled = numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = setting
+    _Announcer.kernels.append(compiled)
+    return compiled  # type: ignore[no-any-return]
+
+
+@cache
+def _cache_folder() -> Path | None:
+    """Named by all the kernels' code, since numba misses a change in a function from another file."""
+    from netc.ir import circuit
+
+    sources = [
+        *sorted(Path(__file__).parent.glob("*.py")),
+        *sorted(Path(circuit.__file__).parent.glob("*.py")),
+    ]
+    return cache_folder(f"kernels-{digest(numba.__version__, *(path.read_bytes() for path in sources))}")
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    kernels: list[Any] = []  # noqa: RUF012
+    told = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.told and started.data["dispatcher"] in self.kernels:
+            self.told = True
+            log.info("compiling the kernels for this machine; this takes a few seconds, and is done once")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

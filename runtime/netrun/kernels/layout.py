@@ -1,0 +1,106 @@
+"""The arrays that the localist kernel works on. A block of runs lies side by side, one in each lane."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netc.base import limits
+from netc.ir.circuit import DYNAMICS
+from netrun.kernels.lanes import WIDTH, aligned
+
+Array = NDArray[Any]
+
+
+def _record(fields: list[tuple[str, str]]) -> np.dtype[Any]:
+    return np.dtype(fields, align=True)
+
+
+# `noisiness` holds the pool's SD of noise. A pool `sleeps` if its resting nodes can be left alone.
+POOL = _record(
+    [("start", "i4"), ("stop", "i4"), ("rule", "u4"), ("sleeps", "u4"), *((d, "f4") for d in DYNAMICS)]
+)
+LINK = _record([("other", "u4"), ("gate", "i4"), ("weight", "f4")])
+STATE = _record(
+    [(name, "i4") for name in ("kind", "node", "area", "lower", "next", "duration", "first", "last")]
+)
+ROUTE = _record([("valve", "u4"), ("destination", "i4")])
+START = _record([("node", "u4"), ("step", "i4"), ("activation", "f4")])
+WALKER = _record([(name, "i4") for name in ("state", "depth", "due", "item", "run")])
+
+FINISHED = -1  # as the step at which a walker is next due
+
+
+class Net(NamedTuple):
+    """A network with its parameters filled in."""
+
+    pools: Array  # POOL
+    pool_of: Array  # [row]; the rows are the nodes, and then one for each whole pool
+    links: Array  # LINK, grouped by node and then by reach
+    first_link: Array  # [node * 3 + reach]
+    states: Array  # STATE
+    routes: Array  # ROUTE
+    begin: int  # steps before the chains start
+    limit: int
+
+
+class Items(NamedTuple):
+    """What to produce. Runs are numbered through the items: `runs` of the first, then of the second..."""
+
+    keys: Array  # [item], for noise
+    starts: Array  # START, grouped by item
+    first_start: Array  # [item]
+    last_start_step: int
+    first_run: int
+    runs: int
+
+
+class Block(NamedTuple):
+    """One thread's working memory."""
+
+    activation: Array  # [node, lane]
+    net_input: Array  # [row, lane]
+    pool_output: Array  # [pool, lane]
+    keys: Array  # [2, lane]
+    asleep: Array  # [row]
+    awake: Array  # from each pool's start: its awake nodes, in order
+    awake_count: Array  # [pool]
+    walkers: Array  # WALKER [lane]: each run's place in the chains
+    callers: Array  # [lane, depth]: the states whose lower chains the run is in
+
+
+class Outputs(NamedTuple):
+    said: Array  # [run, position]: nodes
+    length: Array  # [run]
+    steps: Array  # [run]
+    stalled: Array  # [run]
+    signature: Array  # [run]: a hash of the item, the output and whether it stalled
+    traced: Array  # nodes to record, of the first run
+    trace: Array  # [step, traced]
+
+
+def new_block(nodes: int, pools: int) -> Block:
+    return Block(
+        aligned((nodes, WIDTH)),
+        aligned((nodes + pools, WIDTH)),
+        aligned((pools, WIDTH)),
+        aligned((2, WIDTH), np.uint32),
+        np.zeros(nodes + pools, np.uint8),
+        np.zeros(nodes, np.uint32),
+        np.zeros(pools, np.int64),
+        np.zeros(WIDTH, WALKER),
+        np.zeros((WIDTH, limits.CHAIN_DEPTH), np.int32),
+    )
+
+
+def new_outputs(runs: int, traced: Array | None = None, steps: int = 0) -> Outputs:
+    nodes = np.zeros(0, np.uint32) if traced is None else traced.astype(np.uint32)
+    return Outputs(
+        np.empty((runs, limits.WORD_LENGTH), np.int32),
+        np.empty(runs, np.int32),
+        np.empty(runs, np.int32),
+        np.empty(runs, np.bool_),
+        np.empty(runs, np.uint64),
+        nodes,
+        np.zeros((steps + 1, len(nodes)), np.float32),
+    )

@@ -1,0 +1,1 @@
+"""Running localist networks: targets in, spoken words and their slips out."""

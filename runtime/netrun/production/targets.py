@@ -1,0 +1,224 @@
+"""Reads a target, `linnu+ssa+si` or `lintu:ine.sg.2sg`, as a stem node and form nodes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from attrs import frozen
+
+from netc.base import limits
+from netc.base.errors import NetcError, listing, nearest, normal, suggest, unknown
+from netc.ir.morphology import ABSENT, Morph, Morphology, Slot, Stem
+from netc.ir.phonology import Sounds
+
+_Rivals = list[tuple[Morph, int]]  # morphs, and the cells in which each is used
+
+
+@frozen
+class Target:
+    stem: Stem
+    cell: int
+    name: str  # as lemma and form, however it was asked for
+    morphs: tuple[Sounds, ...]  # as they should be said: one for the stem and one for each suffix slot
+
+    @property
+    def sounds(self) -> Sounds:
+        return tuple(sound for morph in self.morphs for sound in morph)
+
+
+class Targets:
+    def __init__(self, morphology: Morphology) -> None:
+        self._morphology, self._paradigm, self._phonology = (
+            morphology,
+            morphology.paradigm,
+            morphology.phonology,
+        )
+        self._stems = {stem.name: stem for stem in morphology.stems}
+        self._cells: dict[str, int] = {}
+        self._names: dict[int, str] = {}
+        self._suffixes: dict[tuple[tuple[int, ...], int], list[Sounds | None]] = {}
+
+    def read(self, text: str) -> Target:
+        written = normal(text).strip()
+        if not written or len(written) > 4 * limits.WORD_LENGTH:
+            raise NetcError("a target is a row of morphs (linnu+ssa) or a lemma and its form (lintu:ine.sg)")
+        if ":" in written:
+            lemma, _, tags = written.rpartition(":")
+            return self._checked(self.stem(lemma), self._cell(tags, written))
+        return self._from_morphs([morph.strip() for morph in written.split("+")], written)
+
+    def stem(self, name: str) -> Stem:
+        name = normal(name).strip()
+        if name in self._stems:
+            return self._stems[name]
+        found = self._by_lemma.get(name.casefold(), [])
+        if len(found) > 1:
+            raise NetcError(f"'{name}' could be the stem {listing(stem.name for stem in found)}")
+        if not found:
+            raise NetcError(unknown("stem", name, self._stems))
+        return found[0]
+
+    def form(self, stem: Stem, cell: int) -> Target | None:
+        """A stem in one form, if it has that form."""
+        if (stem.classes, cell) not in self._suffixes:
+            self._suffixes[stem.classes, cell] = [
+                self._morph(slot, stem, cell) for slot in self._morphology.slots
+            ]
+        row = self._suffixes[stem.classes, cell].copy()
+        row.insert(self._morphology.stem_place, self._morph(stem, stem, cell))
+        morphs = [morph for morph in row if morph is not None]
+        if len(morphs) < len(row):
+            return None
+        if cell not in self._names:
+            self._names[cell] = self._paradigm.name(cell)
+        return Target(
+            stem, cell, f"{stem.name}:{self._names[cell]}", tuple(self._phonology.pronounce(morphs))
+        )
+
+    def all_forms(self, stem: Stem) -> Iterator[Target]:
+        for cell in self._paradigm.members(self._paradigm.allowed(stem.classes)):
+            if target := self.form(stem, cell):
+                yield target
+
+    def _rivals(self, owner: Stem | Slot, stem: Stem) -> _Rivals:
+        return list(zip(owner.morphs, self._paradigm.shares(owner.morphs, stem.classes), strict=True))
+
+    def _morph(self, owner: Stem | Slot, stem: Stem, cell: int) -> Sounds | None:
+        bit = 1 << cell
+        morph = next((morph for morph, cells in self._rivals(owner, stem) if cells & bit), None)
+        return None if morph is None else self._phonology.segment(morph.spelling)
+
+    def _checked(self, stem: Stem, cell: int) -> Target:
+        target = self.form(stem, cell)
+        if target is None:
+            name = self._paradigm.name(cell)
+            hint = suggest(
+                name, [form.name.rpartition(":")[2] for form in islice(self.all_forms(stem), 2000)]
+            )
+            raise NetcError(f"{stem.name} has no form {name}" + (f"; {hint}" if hint else ""))
+        return target
+
+    def _cell(self, tags: str, written: str) -> int:
+        if tags not in self._cells:
+            forms = self._morphology.forms
+            values: dict[int, int] = {}
+            for tag in filter(None, map(str.strip, tags.split("."))):
+                homes = [i for i, form in enumerate(forms) if tag in form.tags]
+                if not homes and any(tag.casefold() in form.tags for form in forms):
+                    tag = tag.casefold()
+                    homes = [i for i, form in enumerate(forms) if tag in form.tags]
+                if not homes:
+                    raise NetcError(
+                        unknown("form tag", tag, [t for form in forms for t in form.tags if t != ABSENT])
+                    )
+                home = next((index for index in homes if index not in values), None)
+                if home is None:
+                    raise NetcError(f"'{written}' gives more than one {forms[homes[-1]].name}")
+                values[home] = forms[home].tags.index(tag)
+            for index, form in enumerate(forms):
+                if (
+                    index not in values
+                    and form.kind == "form"
+                    and len(form.tags) > 1
+                    and ABSENT not in form.tags
+                ):
+                    raise NetcError(
+                        f"'{written}' lacks a {form.name}; choose from {listing(form.tags, most=20)}"
+                    )
+                values.setdefault(index, form.tags.index(ABSENT) if ABSENT in form.tags else 0)
+            self._cells[tags] = self._paradigm.cell([values[index] for index in range(len(forms))])
+        return self._cells[tags]
+
+    @cached_property
+    def _by_lemma(self) -> dict[str, list[Stem]]:
+        """Stems by their names in any letter case, and without the number that tells homonyms apart."""
+        index = defaultdict(list)
+        for stem in self._morphology.stems:
+            for key in {stem.name.casefold(), stem.name.casefold().rstrip("0123456789")}:
+                index[key].append(stem)
+        return index
+
+    @cached_property
+    def _by_morph(self) -> dict[str, list[Stem]]:
+        index = defaultdict(list)
+        for stem in self._morphology.stems:
+            for key in {self._blurred(morph.spelling) for morph in stem.morphs}:
+                index[key].append(stem)
+        return index
+
+    @cached_property
+    def _blur(self) -> dict[str, str]:
+        same = dict.fromkeys(self._phonology.marks, "")
+        for symbol, vowels in self._phonology.archiphonemes.items():
+            same |= dict.fromkeys([symbol, *vowels], vowels[0])
+        return same
+
+    def _blurred(self, spelling: str) -> str:
+        """A spelling without the differences that harmony makes."""
+        return "".join(self._blur.get(sound, sound) for sound in self._phonology.segment(spelling))
+
+    def _from_morphs(self, parts: list[str], written: str) -> Target:
+        found = self._spelled(parts) or self._spelled([part.casefold() for part in parts])
+        if len(found) > 1:
+            raise NetcError(f"'{written}' is ambiguous; write {listing(target.name for target in found)}")
+        if not found:
+            raise NetcError(f"'{written}' is not a form in this network; {self._hint(parts)}")
+        return found[0]
+
+    def _spelled(self, parts: list[str]) -> list[Target]:
+        """The targets that these morphs spell. Of a form's variants that do, only the first counts."""
+        found: dict[tuple[object, ...], Target] = {}
+        for target in self._candidates(parts):
+            if ["".join(morph) for morph in target.morphs if morph] == parts:
+                pairs = zip(self._morphology.forms, self._paradigm.values(target.cell), strict=True)
+                found.setdefault(
+                    (target.stem.name, *(value for form, value in pairs if form.kind == "form")), target
+                )
+        return list(found.values())
+
+    def _candidates(self, parts: list[str]) -> Iterator[Target]:
+        blurred = [self._blurred(part) for part in parts]
+        for stem in dict.fromkeys(
+            s for part in blurred[: self._morphology.stem_place + 1] for s in self._by_morph.get(part, [])
+        ):
+            owners: list[Stem | Slot] = [*self._morphology.slots]
+            owners.insert(self._morphology.stem_place, stem)
+            cells = self._matching(
+                blurred, [self._rivals(owner, stem) for owner in owners], self._paradigm.everything
+            )
+            for cell in islice(self._paradigm.members(cells), 1000):
+                if target := self.form(stem, cell):
+                    yield target
+
+    def _matching(self, parts: Sequence[str], slots: Sequence[_Rivals], within: int) -> int:
+        """The cells, among those `within`, in which the slots spell the parts."""
+        if not slots:
+            return 0 if parts else within
+        cells = 0
+        for morph, share in slots[0]:
+            fits = share and (not morph.spelling or (parts and self._blurred(morph.spelling) == parts[0]))
+            if fits and (left := within & share):
+                cells |= self._matching(parts[bool(morph.spelling) :], slots[1:], left)
+        return cells
+
+    def _hint(self, parts: list[str]) -> str:
+        """The nearest rows of morphs, among the forms of the nearest stems."""
+        close = [row(target) for target in self._candidates(parts)]
+        if not close:
+            keys = nearest(self._blurred(parts[0]), list(self._by_morph), cutoff=0.4)
+            stems = [
+                *self._by_lemma.get(parts[0].casefold(), []),
+                *(s for key in keys for s in self._by_morph[key]),
+            ]
+            rows = [
+                row(t)
+                for stem in (stems or self._morphology.stems)[:3]
+                for t in islice(self.all_forms(stem), 3000)
+            ]
+            return suggest("+".join(parts), rows)
+        return f"did you mean {listing(dict.fromkeys(close))}?"
+
+
+def row(target: Target) -> str:
+    return "+".join("".join(morph) for morph in target.morphs if morph)

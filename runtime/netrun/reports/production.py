@@ -1,0 +1,48 @@
+"""Production results for the terminal."""
+
+from itertools import groupby
+
+from netc.base.results import Row, Table
+from netc.base.terminal import aligned
+from netrun.production.produce import by_category
+from netrun.production.slips import CORRECT, STALLED
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}" if share >= 0.01 or not share else f"{100 * share:.2g}%"
+
+
+def describe(table: Table) -> str:
+    """The word, for one run; a list, for one run of each of several targets; else a table of slips for each."""
+    if all(row["runs"] <= 1 for row in table):
+        if len(table) == 1 and table.rows[0]["runs"]:
+            row = table.rows[0]
+            return row["output"] + (f" ({STALLED})\n" if row["category"] == STALLED else "\n")
+        columns = ("target", "competitor", "output", "category")
+        return aligned(columns, [[row.get(column) for column in columns] for row in table])
+    return "\n".join(
+        _slips(list(rows)) for _, rows in groupby(by_category(table), key=lambda row: row["item"])
+    )
+
+
+def _slips(rows: list[Row]) -> str:
+    first = rows[0]
+    errors = sum(row["count"] for row in rows if row["category"] != CORRECT)
+    title = (
+        f"{first['target']} ({first['intended']}), competitor {first['competitor']}: "
+        f"{errors:,} errors in {first['runs']:,} runs ({percent(errors / first['runs'])})\n\n"
+    )
+    header = ("category", "count", "rate", "95% interval", "of errors", "commonest", "first in run")
+    cells = [
+        (
+            row["category"],
+            f"{row['count']:,}",
+            percent(row["rate"]),
+            f"{percent(row['rate_low'])} - {percent(row['rate_high'])}",
+            percent(row["share_of_errors"]),
+            row["output"],
+            row["first_run"],
+        )
+        for row in rows
+    ]
+    return title + aligned(header, cells)

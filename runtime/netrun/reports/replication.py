@@ -1,0 +1,24 @@
+"""Our figures beside a paper's, for the terminal."""
+
+from itertools import groupby
+from textwrap import fill
+
+from netc.base.results import Table
+from netc.base.terminal import aligned
+from netrun.reports.production import percent
+
+_SHORT = ("initial C", "syllable", "C+V", "nucleus", "coda", "nucl.+coda", "other")
+
+
+def notes(table: Table) -> str:
+    return "".join(f"\n{fill(note, 100)}" for note in table.summary.get("notes", ())) + "\n"
+
+
+def finnpro(table: Table) -> str:
+    lines = []
+    for (pair, target), group in groupby(table, key=lambda row: (row["pair"], row["target"])):
+        rows = list(group)
+        shares = [f"{100 * (row['share'] or 0):.1f} ({row['paper_count']})" for row in rows]
+        lines.append([pair.replace("_", " - "), target, percent(rows[0]["error_rate"]), *shares])
+    title = f"Kinds of slip per 100 errors, in {table.rows[0]['runs']:,} runs of each target: ours (the paper's)\n\n"
+    return title + aligned(["pair", "target", "errors", *_SHORT], lines) + notes(table)
