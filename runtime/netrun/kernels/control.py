@@ -5,7 +5,7 @@ import numpy as np
 from netc.base.limits import CHAIN_DEPTH, WORD_LENGTH
 from netc.ir.arrays import NONE
 from netc.ir.circuit import Kind, Reach
-from netrun.kernels.jit import inline, subroutine
+from netrun.kernels.jit import inline
 from netrun.kernels.layout import FINISHED, Block, Net, Outputs
 from netrun.kernels.noise import scramble
 from netrun.kernels.resting import set_activation
@@ -88,7 +88,7 @@ def open_route(net: Net, block: Block, lane: int) -> int:
     return destination
 
 
-@subroutine
+@inline
 def advance(net: Net, block: Block, outputs: Outputs, lane: int, step: int) -> None:
     """Select if a period has ended, then move on to the next control node that takes time."""
     walker = block.walkers[lane]

@@ -40,6 +40,7 @@ class Net(NamedTuple):
     first_link: Array  # [node * 3 + reach]
     states: Array  # STATE
     routes: Array  # ROUTE
+    noisy: Array  # nodes
     begin: int  # steps before the chains start
     limit: int
 
@@ -60,6 +61,7 @@ class Block(NamedTuple):
 
     activation: Array  # [node, lane]
     net_input: Array  # [row, lane]
+    noise: Array  # [node, lane]
     pool_output: Array  # [pool, lane]
     keys: Array  # [2, lane]
     asleep: Array  # [row]
@@ -83,6 +85,7 @@ def new_block(nodes: int, pools: int) -> Block:
     return Block(
         aligned((nodes, WIDTH)),
         aligned((nodes + pools, WIDTH)),
+        aligned((nodes, WIDTH)),
         aligned((pools, WIDTH)),
         aligned((2, WIDTH), np.uint32),
         np.zeros(nodes + pools, np.uint8),

@@ -6,7 +6,7 @@ import numpy as np
 
 from netrun.kernels.functions import log2
 from netrun.kernels.jit import inline
-from netrun.kernels.lanes import Lanes, bits_of, fma, from_bits, sqrt, to_float
+from netrun.kernels.lanes import Lanes, absolute, bits_of, fma, from_bits, sqrt, to_float
 
 # The normal quantile of an upper tail p, as a polynomial in sqrt(-log2 p) - 3. Good to 5e-5, out to 6.3 SD.
 _QUANTILE = (
@@ -47,13 +47,19 @@ def random_bits(low: Lanes, high: Lanes, step: int, node: int) -> Lanes:
 
 
 @inline
-def normal(bits: Lanes) -> Lanes:
-    """Standard normal numbers by the inverse distribution function: 31 bits of tail, and a sign."""
+def signed_depth(bits: Lanes) -> Lanes:
+    """Half of the inverse normal distribution: 31 bits pick a tail area p, and this is ±(-log2 p)."""
     tail = fma(to_float(bits & 0x7FFFFFFF), 2.0**-32, 2.0**-33)
-    s, c = sqrt(-log2(tail)) - 3.0, _QUANTILE
+    return from_bits(bits_of(log2(tail)) ^ (bits & 0x80000000))
+
+
+@inline
+def quantile(depth: Lanes) -> Lanes:
+    """The other half: the standard normal number that cuts off that tail."""
+    s, c = sqrt(absolute(depth)) - 3.0, _QUANTILE
     s2 = s * s
     s4 = s2 * s2
     low = fma(fma(s, c[3], c[2]), s2, fma(s, c[1], c[0]))
     middle = fma(fma(s, c[7], c[6]), s2, fma(s, c[5], c[4]))
     z = fma(fma(fma(s, c[9], c[8]), s4, middle), s4, low)
-    return from_bits(bits_of(z) ^ (bits & 0x80000000))
+    return from_bits(bits_of(z) ^ (bits_of(depth) & 0x80000000))

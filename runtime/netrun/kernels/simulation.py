@@ -9,7 +9,7 @@ from netrun.kernels.lanes import WIDTH
 from netrun.kernels.layout import FINISHED, Block, Items, Net, Outputs
 from netrun.kernels.noise import scramble
 from netrun.kernels.resting import rest, set_activation
-from netrun.kernels.spreading import send, update
+from netrun.kernels.spreading import draw_noise, send, update
 
 
 @inline
@@ -52,7 +52,8 @@ def simulate(net: Net, items: Items, block: Block, outputs: Outputs, first: int,
         for step in range(net.limit + 1):
             if step > 0:
                 send(net, block)
-                update(net, block, step)
+                draw_noise(net, block, step)
+                update(net, block)
             if step <= items.last_start_step:
                 for lane in range(lanes):
                     switch_on(net, items, block, lane, step)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from netc.ir.circuit import Reach, Rule
-from netrun.kernels.jit import inline, subroutine
+from netrun.kernels.jit import inline
 from netrun.kernels.lanes import (
     WIDTH,
     Lanes,
@@ -20,7 +20,7 @@ from netrun.kernels.lanes import (
     where,
 )
 from netrun.kernels.layout import Block, Net
-from netrun.kernels.noise import normal, random_bits
+from netrun.kernels.noise import quantile, random_bits, signed_depth
 from netrun.kernels.resting import wake
 
 REACHES = len(Reach)
@@ -55,7 +55,7 @@ def changed(base: Lanes, change: Lanes, activation: Lanes, pool: Any) -> Lanes:
     return clipped(fma(change, scaled(change, activation, pool), base), pool)
 
 
-@subroutine
+@inline
 def send(net: Net, block: Block) -> None:
     """The sum in formula (1). A node that is silent in every lane costs one comparison."""
     for index in range(len(net.pools)):
@@ -87,10 +87,19 @@ def send(net: Net, block: Block) -> None:
         store(block.pool_output, index * WIDTH, total)
 
 
-@subroutine
-def update(net: Net, block: Block, step: int) -> None:
-    """Give every awake node its new activation, and clear its net input."""
+@inline
+def draw_noise(net: Net, block: Block, step: int) -> None:
+    """A standard normal number for each noisy node. Short loops let the CPU overlap several nodes."""
     low, high = load(block.keys, 0), load(block.keys, WIDTH)
+    for node in net.noisy:
+        store(block.noise, node * WIDTH, signed_depth(random_bits(low, high, step, node)))
+    for node in net.noisy:
+        store(block.noise, node * WIDTH, quantile(load(block.noise, node * WIDTH)))
+
+
+@inline
+def update(net: Net, block: Block) -> None:
+    """Give every awake node its new activation, and clear its net input."""
     for index in range(len(net.pools)):
         pool, whole = net.pools[index], (len(block.awake) + index) * WIDTH
         if pool.rule == Rule.CLAMPED.value:
@@ -106,7 +115,7 @@ def update(net: Net, block: Block, step: int) -> None:
                 fma(pool.rest - activation, pool.decay, activation), net_input, activation, pool
             )
             if pool.noisiness > 0:
-                noise = normal(random_bits(low, high, step, node)) * pool.noisiness
+                noise = load(block.noise, node * WIDTH) * pool.noisiness
                 activation = changed(activation, noise, activation, pool)
             # A decaying value would end among the subnormal numbers, which some CPUs take 100 times as long over.
             store(block.activation, node * WIDTH, where(absolute(activation) < 1e-30, 0.0, activation))

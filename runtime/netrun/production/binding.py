@@ -47,9 +47,11 @@ class Binder:
             np.searchsorted(group[order], np.arange(nodes * len(Reach) + 1)).astype(np.uint32),
             np.array(states, STATE),
             np.array(routes, ROUTE),
+            np.zeros(0, np.uint32),
             0,
             0,
         )
+        self._pool_of = circuit.pool_of
         self._names = [pool.name for pool in circuit.pools]
 
     def bind(self, values: Mapping[str, float]) -> Net:
@@ -72,7 +74,8 @@ class Binder:
         pools["sleeps"] = still & (pools["stop"] - pools["start"] > _SMALL_POOL)
         links["weight"] = self._factor * numbers[self._parameter]
         states["duration"] = np.where(self._duration == NONE, 0, numbers[self._duration])
+        noisy = np.flatnonzero(pools["noisiness"][self._pool_of]).astype(np.uint32)
         begin = self._lead + int(values["delay"])
         return self._blank._replace(
-            pools=pools, links=links, states=states, begin=begin, limit=int(values["limit"])
+            noisy=noisy, pools=pools, links=links, states=states, begin=begin, limit=int(values["limit"])
         )
