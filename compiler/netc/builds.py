@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from netc.base.diagnostics import CompileError, Diagnostic, render
-from netc.base.errors import NetcError, nearest, listing
+from netc.base.errors import NetcError, listing, nearest
 from netc.base.files import (
     COMPILED_SUFFIX,
     SOURCE_SUFFIX,

@@ -52,7 +52,7 @@ class InputTable:
         commas = [cell for cell in cells if _WITH_COMMA.fullmatch(cell.rstrip("%"))]
         decimal_comma = any(not _WITH_POINT.fullmatch(cell.rstrip("%")) for cell in commas)
         # 1,234 is a thousand or so only if the column shows elsewhere that the comma is no decimal sign.
-        points = any("." in cell and cell != "." or cell.count(",") > 1 for cell in cells)
+        points = any(("." in cell and cell != ".") or cell.count(",") > 1 for cell in cells)
         values: list[float | None] = []
         for record, cell in zip(self.records, cells, strict=True):
             try:
@@ -143,7 +143,7 @@ def _find_table(
     headed: list[tuple[_Line, Iterator[_Line]]] = []
     headless: list[tuple[list[_Line], Iterator[_Line]]] = []
     for reading in readings:
-        lines = (line for line in reading if any(line[1]) and not _is_comment(line[1]))
+        lines: Iterator[_Line] = (line for line in reading if any(line[1]) and not _is_comment(line[1]))
         top: list[_Line] = []
         for line in lines:
             keys = set(map(heading_key, line[1]))
@@ -166,12 +166,12 @@ def _find_table(
     top, lines = max(headless, key=lambda found: max((sum(map(bool, c)) for _, c in found[0]), default=0))
     if or_list and all(sum(map(bool, cells)) == 1 for _, cells in top):
         return _as_list(name, next(iter(required)), [*top, *lines])
-    line, cells = max(top, key=lambda row: sum(map(bool, row[1])))
+    number, cells = max(top, key=lambda row: sum(map(bool, row[1])))
     missing = [ours for ours in required if not set(map(heading_key, cells)).intersection(wanted[ours])]
     heading = next(iter(required[missing[0]]), missing[0]) if missing else next(iter(required))
     close = nearest(heading, cells, cutoff=0.6)
     hint = f"is it '{close[0]}'?" if close else f"this row has {listing(filter(None, cells), 'and')}"
-    raise NetcError(f"{name}:{line}: no column is headed '{heading}'; {hint}")
+    raise NetcError(f"{name}:{number}: no column is headed '{heading}'; {hint}")
 
 
 def _is_comment(cells: list[str]) -> bool:

@@ -7,7 +7,7 @@ from attrs import frozen
 from netc.base import limits
 from netc.base.diagnostics import Report, Span
 from netc.checking.names import restated
-from netc.ir.parameters import OPERATORS, Formula, Parameter, Range, calculate
+from netc.ir.parameters import ANY, OPERATORS, Formula, Parameter, Range, calculate
 from netc.syntax import tree
 from netc.syntax.program import Program
 
@@ -35,7 +35,7 @@ class Parameters:
         for name, statement in self._own.items():
             if not name or name in OPERATORS or name.startswith("#"):
                 report.error(statement.name.span, f"'{name}' cannot name a parameter")
-            self._declared[name] = _Declared(statement.value, Range(), statement.name.span)
+            self._declared[name] = _Declared(statement.value, ANY, statement.name.span)
 
     def declare(self, name: str, value: tree.Formula | float, bounds: Range) -> None:
         """Make a setting a parameter. A plain number is its default."""
@@ -62,7 +62,7 @@ class Parameters:
             )
         return self._indices[name]
 
-    def index_of(self, formula: tree.Formula, bounds: Range = Range()) -> int:
+    def index_of(self, formula: tree.Formula, bounds: Range = ANY) -> int:
         """The parameter that holds a formula written in place."""
         key = (self._resolve(formula, used=True), bounds)
         if key not in self._unnamed:

@@ -11,7 +11,7 @@ from netc.base.errors import listing
 from netc.checking.names import restated
 from netc.checking.parameters import Parameters
 from netc.ir.circuit import Rule
-from netc.ir.parameters import Range
+from netc.ir.parameters import ANY, Range
 from netc.syntax import tree
 from netc.syntax.program import Program
 
@@ -33,16 +33,16 @@ _POOL: Specification = {
     "decay": (0, _FRACTION),
     "threshold": (0, _POSITIVE),
     "inhibition": (0, _POSITIVE),
-    "rest": (0, Range()),
-    "floor": (0, Range()),
-    "ceiling": (1, Range()),
+    "rest": (0, ANY),
+    "floor": (0, ANY),
+    "ceiling": (1, ANY),
     "noisiness": (1, _POSITIVE),
-    "input": (None, Range()),
-    "sustain": (None, Range()),
-    "jolt": (None, Range()),
+    "input": (None, ANY),
+    "sustain": (None, ANY),
+    "jolt": (None, ANY),
 }
-_WEIGHT: Specification = {"weight": (None, Range())}
-_FEEDBACK: Specification = {"feedback": (None, Range())}
+_WEIGHT: Specification = {"weight": (None, ANY)}
+_FEEDBACK: Specification = {"feedback": (None, ANY)}
 _QUIET: Specification = {"noisiness": (0, _POSITIVE)}
 
 # The levels whose nodes the compiler makes, and the settings that each adds or changes.
@@ -54,7 +54,7 @@ LEVELS: Mapping[str, Specification] = {
     "syllables": {**_WEIGHT, **_FEEDBACK, "gradient": (1, _POSITIVE)},
     "phonemes": _WEIGHT,
     "valves": {**_WEIGHT, **_QUIET},
-    "harmony": {**_WEIGHT, **_QUIET, "influence": (None, Range())},
+    "harmony": {**_WEIGHT, **_QUIET, "influence": (None, ANY)},
 }
 FIXED_POOLS = ("constant", "controls", "contexts")  # whose behaviour has no settings
 _RULES = {"interactive": Rule.INTERACTIVE, "linear": Rule.LINEAR}

@@ -36,15 +36,18 @@ class Range:
             return ""
         kind = "a whole number " if self.whole else ""
         if self.high == limits.MAGNITUDE:
-            return f"must be {kind}{'from' if kind else 'at least'} {self.low:g}{' up' * self.whole}, not {value:g}"
+            return f"must be {kind}at least {self.low:g}, not {value:g}"
         return f"must be {kind}from {self.low:g} to {self.high:g}, not {value:g}"
+
+
+ANY = Range()
 
 
 @frozen
 class Parameter:
     name: str  # one that starts with # is a formula written in place, and cannot be set
     formula: Formula
-    range: Range = Range()
+    range: Range = ANY
     used: bool = True  # whether anything in the network depends on it
 
     @property

@@ -45,7 +45,7 @@ def _parser() -> tuple[Lark, Builder]:
 
 def parse(file: SourceFile, report: Report) -> list[object]:
     """The file's well-formed statements. The others are reported."""
-    statements = []
+    statements: list[object] = []
     with _lock:
         parser, builder = _parser()
         builder.file = file
@@ -115,10 +115,10 @@ def _unexpected(error: UnexpectedToken, text: str, builder: Builder, report: Rep
     close = nearest(str(token), [word for word in words if word.isalpha()], cutoff=0.6)
     hint = f"did you mean {listing(close)}?" if close else f"expected {expected}"
     if (
-        re.search(r"\d,$", before)
-        and token[0].isdigit()
-        or token == ","
-        and re.match(r",\d", text[len(before) :])
+        (re.search(r"\d,$", before)
+        and token[0].isdigit())
+        or (token == ","
+        and re.match(r",\d", text[len(before) :]))
     ):
         hint = "write decimals with a point, as in 0.5"
     elif not close and "NAME" in accepted and token.isalpha():

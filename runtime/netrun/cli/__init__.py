@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 
 from netc.base import terminal
 from netc.base.errors import nearest
@@ -13,7 +14,7 @@ app = terminal.application(
     "See 'netrun produce --help' for its options."
 )
 
-_COMMANDS = {
+_COMMANDS: dict[Callable[..., None], str] = {
     production.produce: "netrun lintu_metso.net --target linnu+ssa+si --runs 1000 --seed 7",
     replication.replicate: "netrun replicate finnpro",
 }

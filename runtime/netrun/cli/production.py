@@ -1,7 +1,7 @@
 """The command that produces words, which is what `netrun` does when no other is named."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -52,11 +52,12 @@ def produce(
     from netrun.production.produce import REFUSED
     from netrun.reports.production import describe
 
-    shared = {"competitor": competitor, "noise": noise, "parameters": overrides(settings)}
+    shared: dict[str, Any] = {"competitor": competitor, "noise": noise, "parameters": overrides(settings)}
     model, first = netc.load(network), 1 if run is None else run
     chosen = [name.strip() for name in nodes.split(",")] if nodes else []
-    for name in chosen if model.circuit else ():
-        model.circuit.find(name)
+    if model.circuit:
+        for name in chosen:  # a wrong name should not wait for the whole batch
+            model.circuit.find(name)
     with terminal.progress_bar("producing") as progress:
         table = netrun.produce(
             model, wanted, runs=runs, first_run=first, seed=seed, threads=threads, progress=progress, **shared

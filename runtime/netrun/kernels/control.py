@@ -1,5 +1,7 @@
 """Selection, and the route through the control chains. Each run, in its lane, has its own place."""
 
+from typing import Any
+
 import numpy as np
 
 from netc.base.limits import CHAIN_DEPTH, WORD_LENGTH
@@ -13,9 +15,9 @@ from netrun.kernels.spreading import REACHES
 
 
 @inline
-def lane_output(net: Net, block: Block, node: int, lane: int) -> float:
+def lane_output(net: Net, block: Block, node: int, lane: int) -> Any:
     activation = block.activation[node, lane]
-    return activation if activation > net.pools[net.pool_of[node]].threshold else np.float32(0)  # type: ignore[return-value]
+    return activation if activation > net.pools[net.pool_of[node]].threshold else np.float32(0)
 
 
 @inline
@@ -84,7 +86,7 @@ def open_route(net: Net, block: Block, lane: int) -> int:
         route = net.routes[number]
         opening = lane_output(net, block, route.valve, lane)
         destination = route.destination if opening > best else destination
-        best = max(opening, best)  # type: ignore[assignment]
+        best = max(opening, best)
     return destination
 
 

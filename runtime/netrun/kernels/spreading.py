@@ -32,7 +32,7 @@ def output(activation: Lanes, pool: Any) -> Lanes:
 
 
 @inline
-def output_of(net: Net, block: Block, node: int) -> Lanes:
+def output_of(net: Net, block: Block, node: int | np.uint32) -> Lanes:
     return output(load(block.activation, node * WIDTH), net.pools[net.pool_of[node]])
 
 

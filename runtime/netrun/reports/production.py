@@ -17,7 +17,7 @@ def describe(table: Table) -> str:
     if all(row["runs"] <= 1 for row in table):
         if len(table) == 1 and table.rows[0]["runs"]:
             row = table.rows[0]
-            return row["output"] + (f" ({STALLED})\n" if row["category"] == STALLED else "\n")
+            return str(row["output"]) + (f" ({STALLED})\n" if row["category"] == STALLED else "\n")
         columns = ("target", "competitor", "output", "category")
         return aligned(columns, [[row.get(column) for column in columns] for row in table])
     return "\n".join(

@@ -1,0 +1,70 @@
+"""Every source in tests/programs: the bad ones' diagnostics, and what the good ones say."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+import netc
+import netrun
+from netc.base.diagnostics import render
+
+PROGRAMS = Path(__file__).parents[1] / "programs"
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (PROGRAMS / "bad").glob("*.net")))
+def test_diagnostics(name, snapshot, monkeypatch):
+    monkeypatch.chdir(PROGRAMS / "bad")
+    diagnostics = netc.check(name)
+    assert diagnostics
+    assert render(diagnostics) == snapshot
+
+
+@pytest.mark.parametrize("path", sorted((PROGRAMS / "good").glob("*.net")), ids=lambda path: path.name)
+def test_good_programs_say_what_they_promise(path):
+    assert netc.check(path) == []
+    promises = dict(re.findall(r"# says (\S+) (\S+)", path.read_text(encoding="utf-8")))
+    assert netrun.produce(path, list(promises), noise=0)["output"] == list(promises.values())
+
+
+@pytest.mark.parametrize("name", netc.examples()["name"])
+def test_bundled_models_have_no_warnings(name):
+    assert netc.check(name) == []
+
+
+@pytest.mark.parametrize("source_form", ["NFC", "NFD"])
+@pytest.mark.parametrize("target_form", ["NFC", "NFD"])
+def test_unicode_forms_mix(build, source_form, target_form):
+    network = build(unicodedata.normalize(source_form, '\ufeffimport "harmony.net"\r\nstem pöllä = pölä\r\n'))
+    target = unicodedata.normalize(target_form, "pöllä:ine")
+    assert netrun.produce(network, target, noise=0)["output"] == ["pölässä"]
+
+
+def test_keywords_can_be_names(build):
+    network = build(
+        'import "harmony.net"\nstem to = to\nstem link = "nothing" as no-ti\nnode in, on in forms'
+    )
+    assert {"to", "link"} < {stem.name for stem in network.morphology.stems}
+
+
+def test_a_file_restates_what_it_imports(build):
+    network = build('import "lintu_metso.net"\nparameter decay = 0.25\nrun { noise = decay / 10 }')
+    assert network.values()["syllables.decay"] == 0.25
+    assert network.values({"decay": 0.5})["noise"] == 0.05
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "context a = " + "not " * 5000 + "b",
+        "context a = " + "(b and " * 3000 + "b" + ")" * 3000,
+        "".join(f"parameter p{i} = p{i + 1}\n" for i in range(3000)),
+        "".join(f"context c{i + 1} = not c{i}\n" for i in range(3000)) + "form f = c0",
+        "".join(f"form f{i} = a{i}, b{i}\n" for i in range(200)),
+    ],
+    ids=range(5),
+)
+def test_limits_are_errors(build, text):
+    with pytest.raises(netc.CompileError):
+        build(text)

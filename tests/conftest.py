@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import netc
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Runs `netc ...` or `netrun ...` in this process, and gives its status and output."""
+    from netc.cli import main as netc_main
+    from netrun.cli import main as netrun_main
+
+    def run(line, *more):
+        arguments = [*line.split(), *more]
+        monkeypatch.setattr(sys, "argv", arguments)
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            {"netc": netc_main, "netrun": netrun_main}[arguments[0]]()
+        return subprocess.CompletedProcess(arguments, stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def build():
+    """Compiles a source that is given as text."""
+
+    def compile_text(text, name="model.net"):
+        Path(name).write_text(text, encoding="utf-8")
+        return netc.compile(name)
+
+    return compile_text

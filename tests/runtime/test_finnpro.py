@@ -1,0 +1,82 @@
+"""What the bundled FinnPro networks do."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import netc
+import netrun
+from netrun.production.slips import INITIAL_CONSONANT, classify
+
+FORMS = {
+    "lintu_metso": {"lintu:ine": "linnussa", "metso:ine": "metsossa"},
+    "lintu_mikro": {"lintu:ine": "linnussa", "mikro:ine": "mikrossa"},
+    "harmony": {
+        **{"talo:ine": "talossa", "kylä:ine": "kylässä", "tie:ine": "tiessä"},
+        **{"talo:nom": "talo", "kylä:nom": "kylä", "tie:nom": "tie"},
+    },
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_is_right_without_noise(name):
+    stems = {target.partition(":")[0] for target in FORMS[name]}
+    for target, word in FORMS[name].items():
+        for competitor in {"none", *stems} - {target.partition(":")[0]}:
+            table = netrun.produce(name, [target, f"{target}.2sg"], competitor=competitor, noise=0)
+            assert table["output"] == [word, f"{word}si"]
+            assert table["category"] == ["correct"] * 2
+
+
+def test_removing_the_harmony_nodes_breaks_harmony():
+    netc.copy_example("harmony")
+    rules = Path("finnish/harmony.net")
+    rules.write_text(re.sub(r"(?m)^harmony .*", "", rules.read_text(encoding="utf-8")), encoding="utf-8")
+    assert netrun.produce("harmony.net", ["kylä:ine", "tie:ine"], noise=0)["output"] == ["kylässa", "tiessa"]
+
+
+def test_table_1():
+    rows = [row for row in netrun.replicate("finnpro", seed=1) if row["category"] == INITIAL_CONSONANT]
+    assert len(rows) == 8
+    for row in rows:
+        assert row["runs"] == 100_000
+        assert 0.10 <= row["error_rate"] <= 0.17
+        assert row["paper_low"] <= row["share"] <= row["paper_high"]
+
+
+@pytest.mark.parametrize("name", ["lintu_metso", "lintu_mikro"])
+def test_the_initialness_effect_shrinks_when_the_first_selection_comes_later(name):
+    def initial_slips(delay):
+        table = netrun.produce(name, "linnu+ssa", runs=20_000, seed=1, parameters={"delay": delay})
+        return sum(row["count"] for row in table if row["category"] == INITIAL_CONSONANT)
+
+    assert initial_slips(0) > 2 * initial_slips(5) > 4 * initial_slips(15)
+
+
+@pytest.mark.parametrize(
+    ("intended", "said", "rival", "kind"),
+    [
+        ("linnussa", "linnussa", "metsossa", "correct"),
+        ("linnussa", "minnussa", "metsossa", "word-initial consonant"),
+        ("linnussa", "metnussa", "metsossa", "whole initial syllable"),
+        ("linnussa", "miknussa", "mikrossa", "whole initial syllable"),
+        ("linnussa", "mitnussa", "metsossa", "other"),
+        ("linnussa", "mennussa", "metsossa", "word-initial consonant+vowel"),
+        ("linnussa", "lennussa", "metsossa", "initial syllable nucleus"),
+        ("linnussa", "litnussa", "metsossa", "initial syllable coda"),
+        ("linnussa", "letnussa", "metsossa", "initial syllable nucleus+coda"),
+        ("linnussa", "linsussa", "metsossa", "later consonant"),
+        ("linnussa", "metnunsa", "metsossa", "other"),
+        ("linnussa", "linnossa", "metsossa", "other"),
+        ("linnussa", "linnus", "metsossa", "other"),
+        ("aamulla", "taamulla", "", "word-initial consonant"),
+        ("pöydissä", "päädissä", "", "initial syllable nucleus"),
+        ("strutsi", "sutsi", "", "word-initial consonant"),
+        ("talossa", "tarossa", "", "later consonant"),
+        ("talossa", "", "", "other"),
+    ],
+)
+def test_kinds_of_slip(intended, said, rival, kind):
+    phonology = netc.load("harmony").morphology.phonology
+    assert classify(phonology, tuple(intended), tuple(said), tuple(rival)) == kind
