@@ -61,7 +61,7 @@ def dynamics(job: Job, dense: bool) -> Dynamics:
         pool_of[order],
         column(pools["decay"][pool_of]),
         column(pools["threshold"][pool_of]),
-        column(pools["noisiness"][pool_of])[: len(job.net.noisy)],
+        column(pools["noisiness"][pool_of])[: np.count_nonzero(pools["noisiness"][pool_of])],
         column(start),
         linear=not (pools["rule"] == Rule.INTERACTIVE).any(),
     )

@@ -8,7 +8,7 @@ from netrun.production.items import Request
 from netrun.production.job import prepare
 from timing import best_time, report, run_command
 
-NETWORK, TARGET, RUNS = "lintu_metso.net", "linnu+ssa+si", 10_000_000
+NETWORK, TARGET, RUNS = "lintu_metso.net", "linnu+ssa+si", 30_000_000
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
     steps, d = round(netrun.produce(NETWORK, TARGET, noise=0).summary["steps"]), dynamics(job, dense=True)
     one_run = ("netrun", NETWORK, "--target", TARGET, "--seed", 1)
     rates = {
-        "netrun, whole command": RUNS / min(run_command(*one_run, "--runs", RUNS)[0] for _ in range(2)),
+        "netrun, whole command": RUNS / run_command(*one_run, "--runs", RUNS)[0],
         "netrun.produce": 10**6 / best_time(lambda: netrun.produce(NETWORK, TARGET, runs=10**6, seed=1)),
         "JAX, best batch size and generator": max(
             runs_a_second(jax_batch(d, steps, runs, generator), runs, 16_384, repeats=2)

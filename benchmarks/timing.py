@@ -14,6 +14,14 @@ from netrun.threads import thread_count
 
 CORES = thread_count(None)
 
+# A child's peak memory starts from its parent's, so a small process in between does the measuring.
+_WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def best_time(work: Callable[[], object], repeats: int = 3) -> float:
     """Seconds for the quickest of a few calls, after one that warms up."""
@@ -29,17 +37,14 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
 def run_command(*arguments: object, environment: dict[str, str] | None = None) -> tuple[float, float]:
     """Seconds and peak megabytes for one whole command of this installation."""
     program = Path(sys.executable).with_name(str(arguments[0]))
-    start = time.perf_counter()
-    child = subprocess.Popen(
-        [program, *map(str, arguments[1:])],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, **(environment or {})},
+    command = [sys.executable, "-S", "-c", _WATCHER, program, *map(str, arguments[1:])]
+    result = subprocess.run(
+        command, env={**os.environ, **(environment or {})}, capture_output=True, text=True
     )
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"failed: {' '.join(map(str, arguments))}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    if result.returncode:
+        raise RuntimeError(f"{' '.join(map(str, arguments))} failed:\n{result.stderr}")
+    seconds, kilobytes = map(float, result.stdout.split())
+    return seconds, kilobytes / 1000
 
 
 def report(title: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

@@ -1,7 +1,6 @@
 """docs/equations.md in plain NumPy, one run at a time, to hold the kernel against."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from netc.ir.circuit import DYNAMICS, Kind, Reach, Rule
 
@@ -13,12 +12,19 @@ def splitmix(key, counter):
     return x ^ x >> 31
 
 
+def box_muller(length, angle):
+    radius = np.sqrt(-2 * np.log((length & 0x7FFFFFFF | 1) / 2**31)) * np.where(angle & 1, -1, 1)
+    turn = angle.view(np.int32) / 2**31 * np.pi / 2
+    return radius * np.cos(turn), radius * np.sin(turn)
+
+
 def noise(key, run, step, nodes):
-    own, place = splitmix(key, run), splitmix(0, (step << 32) + np.arange(nodes))
-    x = (own ^ place).astype(np.uint32) * 0x21F0AAAD
-    x = ((x ^ x >> 16) + ((own ^ place) >> 32).astype(np.uint32)) * 0x735A2D97
-    x ^= x >> 15
-    return np.where(x >> 31, -1, 1) * ndtri(((x & 0x7FFFFFFF) + 0.5) / 2**32)
+    mixed = splitmix(key, run) ^ splitmix(splitmix(0, step), np.arange(0, nodes, 2))
+    a = mixed.astype(np.uint32) * 0x21F0AAAD
+    a ^= a >> 16
+    b = (a + (mixed >> 32).astype(np.uint32)) * 0x735A2D97
+    b ^= b >> 15
+    return np.column_stack(box_muller(b, (a ^ b) * 0x2C1B3C6D)).ravel()[:nodes]
 
 
 class Run:

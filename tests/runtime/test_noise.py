@@ -5,15 +5,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from localist_reference import box_muller
 from netrun.kernels.lanes import WIDTH, load, store
-from netrun.kernels.noise import quantile, random_bits, scramble, signed_depth, stream_key
+from netrun.kernels.noise import LARGEST, normal_pair, random_bits, scramble, stream_key
 
 
 @numba.njit
-def transform(bits):
-    z = np.empty(len(bits), np.float32)
-    for start in range(0, len(bits), WIDTH):
-        store(z, start, quantile(signed_depth(load(bits, start))))
+def transform(length, angle):
+    z = np.empty((2, len(angle)), np.float32)
+    for start in range(0, len(angle), WIDTH):
+        even, odd = normal_pair(load(length, start), load(angle, start))
+        store(z[0], start, even)
+        store(z[1], start, odd)
     return z
 
 
@@ -21,11 +24,14 @@ def transform(bits):
 def draw(key, steps, nodes, runs):
     keys = np.array([scramble(key, run) for run in range(runs)])
     low, high = keys.astype(np.uint32), (keys >> np.uint64(32)).astype(np.uint32)
-    bits = np.empty((steps, nodes, runs), np.uint32)
-    for step, node in np.ndindex(steps, nodes):
+    z = np.empty((steps, nodes, runs), np.float32)
+    for step, pair in np.ndindex(steps, nodes // 2):
+        place = scramble(scramble(np.uint64(0), step), 2 * pair)
         for run in range(0, runs, WIDTH):
-            store(bits[step, node], run, random_bits(load(low, run), load(high, run), step, node))
-    return transform(bits.ravel()).reshape(bits.shape)
+            even, odd = normal_pair(*random_bits(load(low, run), load(high, run), place))
+            store(z[step, 2 * pair], run, even)
+            store(z[step, 2 * pair + 1], run, odd)
+    return z
 
 
 def sample(seed=1, target="a", shape=(64, 64, 2048)):
@@ -38,11 +44,11 @@ def z():
 
 
 def test_the_transform_is_right_out_to_the_last_bit():
-    bits = np.concatenate([np.arange(WIDTH), np.geomspace(1, 2**31 - 1, 100 * WIDTH)]).astype(np.uint32)
-    exact = stats.norm.isf((bits + 0.5) / 2**32)
-    assert exact.max() > 6.3
-    np.testing.assert_allclose(transform(bits | 2**31), exact, atol=6e-5)
-    np.testing.assert_allclose(transform(bits), -exact, atol=6e-5)
+    length = np.geomspace(1, 2**31 - 2**24, 100 * WIDTH).astype(np.uint32)
+    angle = np.random.default_rng(0).integers(2**32, size=len(length), dtype=np.uint32)
+    exact = np.array(box_muller(length, angle))
+    assert 6.4 < abs(exact).max() < LARGEST
+    np.testing.assert_allclose(transform(length, angle), exact, atol=1e-4)
 
 
 def test_moments(z):

@@ -1,5 +1,7 @@
 """What the two commands share: exit statuses, notices, progress bars and printed tables."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -62,6 +64,9 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> None:
     for stream, errors in ((sys.stdout, "replace"), (sys.stderr, "backslashreplace")):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors=errors)
+    # Importing numba and reading a lexicon make many lasting objects, which the collector would scan again and again.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     handler = _Notices()
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import safetensors
 import safetensors.numpy
-from attrs import AttrsInstance, Factory, asdict, frozen
+from attrs import AttrsInstance, asdict, frozen
 from numpy.typing import NDArray
 
 from netc.base.errors import NetcError
@@ -23,9 +23,9 @@ T = TypeVar("T")
 @frozen
 class _Envelope:
     format: int
-    kind: str = ""
-    checksum: str = ""
-    record: msgspec.Raw = Factory(msgspec.Raw)
+    kind: str
+    checksum: str
+    record: msgspec.Raw
 
 
 def save(path: PathLike, kind: str, record: AttrsInstance) -> None:
@@ -68,7 +68,8 @@ def load(path: PathLike, kind: str, record_type: type[T]) -> T:
             if envelope.kind != kind:
                 raise NetcError(f"{path}: holds {envelope.kind}, where {kind} is needed")
             tensors: dict[str, NDArray[Any]] = {
-                name: np.require(file.get_tensor(name), requirements=["C", "A", "W"]) for name in file.offset_keys()
+                name: np.require(file.get_tensor(name), requirements=["C", "A", "W"])
+                for name in file.offset_keys()
             }
         if _checksum(bytes(envelope.record), tensors) != envelope.checksum:
             raise ValueError("its checksum does not match")

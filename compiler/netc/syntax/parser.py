@@ -114,11 +114,8 @@ def _unexpected(error: UnexpectedToken, text: str, builder: Builder, report: Rep
     before = text[: token.start_pos].rstrip()
     close = nearest(str(token), [word for word in words if word.isalpha()], cutoff=0.6)
     hint = f"did you mean {listing(close)}?" if close else f"expected {expected}"
-    if (
-        (re.search(r"\d,$", before)
-        and token[0].isdigit())
-        or (token == ","
-        and re.match(r",\d", text[len(before) :]))
+    if (re.search(r"\d,$", before) and token[0].isdigit()) or (
+        token == "," and re.match(r",\d", text[len(before) :])
     ):
         hint = "write decimals with a point, as in 0.5"
     elif not close and "NAME" in accepted and token.isalpha():

@@ -1,127 +1,174 @@
-"""Selection, and the route through the control chains. Each run, in its lane, has its own place."""
+"""Selection, and the route through the control chains.
+
+Each run has its own place in the chains. The runs that are in one state are handled together, under a mask.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from netc.base.limits import CHAIN_DEPTH, WORD_LENGTH
+from netc.base.limits import WORD_LENGTH
 from netc.ir.arrays import NONE
 from netc.ir.circuit import Kind, Reach
 from netrun.kernels.jit import inline
-from netrun.kernels.layout import FINISHED, Block, Net, Outputs
-from netrun.kernels.noise import scramble
-from netrun.kernels.resting import set_activation
-from netrun.kernels.spreading import REACHES
+from netrun.kernels.lanes import WIDTH, Lanes, first_of, fma, lane_bits, load, maximum, splat, store, where
+from netrun.kernels.layout import NEVER, Array, Block, Index, Net, Outputs
+from netrun.kernels.resting import wake
+from netrun.kernels.spreading import REACHES, clipped, output_of
+
+_MOST_MOVES = 2000  # in one step
 
 
 @inline
-def lane_output(net: Net, block: Block, node: int, lane: int) -> Any:
-    activation = block.activation[node, lane]
-    return activation if activation > net.pools[net.pool_of[node]].threshold else np.float32(0)
+def put(array: Array, row: int, mask: Lanes, value: Lanes) -> None:
+    store(array, row * WIDTH, where(mask, value, load(array, row * WIDTH)))
 
 
 @inline
-def most_active(net: Net, block: Block, area: int, lane: int) -> int:
+def set_activation(net: Net, block: Block, node: Index, mask: Lanes, value: Lanes) -> None:
+    if block.asleep[node]:
+        wake(net, block, node)
+    put(block.activation, node, mask, clipped(value, net.pools[net.pool_of[node]]))
+
+
+@inline
+def most_active(net: Net, block: Block, area: int) -> Lanes:
     """The winner in a pool: the first, if there is a tie, and NONE if all are at the floor."""
     pool = net.pools[area]
-    winner, best = NONE, pool.floor
+    winner, best = splat(NONE), splat(pool.floor)
     for place in range(pool.start, pool.start + block.awake_count[area]):
         node = block.awake[np.uint64(place)]
-        activation = block.activation[node, lane]
-        winner = node if activation > best else winner
-        best = max(activation, best)
+        activation = load(block.activation, node * WIDTH)
+        winner = where(activation > best, node, winner)
+        best = maximum(activation, best)
     return winner
 
 
 @inline
-def inhibit(net: Net, block: Block, winner: int, lane: int) -> None:
-    if winner != NONE:
-        set_activation(net, block, winner, lane, 0.0)
+def inhibit(net: Net, block: Block, winner: Lanes, mask: Lanes) -> None:
+    left = mask & (winner != NONE)
+    while lane_bits(left):
+        node = first_of(winner, left)
+        set_activation(net, block, node, left & (winner == node), splat(0.0))
+        left &= winner != node
 
 
 @inline
-def select(net: Net, block: Block, outputs: Outputs, lane: int) -> bool:
-    """End the period of the active control node. False if the run has to wait another period."""
-    walker = block.walkers[lane]
-    state = net.states[walker.state]
+def pulse(net: Net, block: Block, winner: Lanes, left: Lanes) -> None:
+    """Fire the winners' `on selection` links."""
+    while lane_bits(left):
+        node = first_of(winner, left)
+        first = node * REACHES + Reach.ON_SELECTION.value
+        for number in range(net.first_link[first], net.first_link[first + 1]):
+            link = net.links[number]
+            gate = splat(1.0) if link.gate < 0 else output_of(net, block, np.int64(link.gate))
+            raised = fma(gate, link.weight, load(block.activation, link.other * WIDTH))
+            set_activation(net, block, np.int64(link.other), left & (winner == node), raised)
+        left &= winner != node
+
+
+@inline
+def say(block: Block, outputs: Outputs, base: int, winner: Lanes, mask: Lanes) -> None:
+    store(block.winner, 0, winner)
+    speaking = lane_bits(mask)
+    for lane in range(WIDTH):
+        if speaking >> lane & 1:
+            run = np.uint64(base + lane)
+            if outputs.length[run] < WORD_LENGTH:
+                outputs.said[run, np.uint64(outputs.length[run])] = block.winner[lane]
+            outputs.length[run] += 1
+
+
+@inline
+def select(net: Net, block: Block, outputs: Outputs, base: int, state: Any, mask: Lanes) -> Lanes:
+    """End a control node's period. The result is the runs that found a winner, or needed none."""
     if state.kind > Kind.SAY.value:
-        return True
-    winner = most_active(net, block, state.area, lane)
-    if winner == NONE or outputs.length[walker.run] == WORD_LENGTH:
-        return False
+        return mask
+    winner = most_active(net, block, state.area)
+    found = mask & (winner != NONE)
     if state.kind == Kind.SAY.value:
-        outputs.said[walker.run, outputs.length[walker.run]] = winner
-        outputs.length[walker.run] += 1
-        outputs.signature[walker.run] = scramble(outputs.signature[walker.run], winner)
-    first = winner * REACHES + Reach.ON_SELECTION.value
-    for number in range(net.first_link[first], net.first_link[first + 1]):
-        link = net.links[number]
-        pulse = link.weight if link.gate < 0 else link.weight * lane_output(net, block, link.gate, lane)
-        set_activation(net, block, link.other, lane, block.activation[link.other, lane] + pulse)
+        say(block, outputs, base, winner, found)
+    pulse(net, block, winner, found)
     if state.lower == NONE:
-        inhibit(net, block, winner, lane)
-    return True
+        inhibit(net, block, winner, found)
+    return found
 
 
 @inline
-def leave(net: Net, block: Block, lane: int) -> None:
-    """Go down from the active control node into its lower chain, or else onward."""
-    walker = block.walkers[lane]
-    state = net.states[walker.state]
-    if state.lower != NONE and walker.depth < CHAIN_DEPTH:
-        block.callers[lane, walker.depth] = walker.state
-        walker.depth += 1
-        walker.state = state.lower
+def leave(block: Block, state: Any, mask: Lanes) -> None:
+    put(block.activation, state.node, mask, splat(0.0))
+    put(block.state, 0, mask, splat(state.next))
+
+
+@inline
+def at_control(
+    net: Net, block: Block, outputs: Outputs, base: int, index: int, here: Lanes, step: int
+) -> None:
+    """Runs that have just arrived start their period, and the others end it."""
+    state = net.states[index]
+    active = here & (load(block.activation, state.node * WIDTH) > 0.0)
+    set_activation(net, block, np.int64(state.node), here, splat(1.0))
+    if state.kind == Kind.ZONE.value:
+        active = here
+    put(block.due, 0, here ^ active, splat(step + state.duration))
+    if lane_bits(active) == 0:
+        return
+    done = select(net, block, outputs, base, state, active)
+    put(block.due, 0, active ^ done, splat(step + max(1, state.duration)))
+    if state.lower == NONE:
+        leave(block, state, done)
     else:
-        block.activation[state.node, lane] = 0
-        walker.state = state.next
+        put(block.caller, state.lower_end, done, splat(index))
+        put(block.state, 0, done, splat(state.lower))
 
 
 @inline
-def open_route(net: Net, block: Block, lane: int) -> int:
-    """Where the most active valve of a junction leads; NONE if all are shut."""
-    state = net.states[block.walkers[lane].state]
-    destination, best = NONE, np.float32(0)
+def at_junction(net: Net, block: Block, state: Any, here: Lanes, step: int) -> None:
+    """Go on through the most active valve, or wait if all are shut."""
+    destination, best = load(block.state, 0), splat(0.0)
     for number in range(state.first, state.last):
         route = net.routes[number]
-        opening = lane_output(net, block, route.valve, lane)
-        destination = route.destination if opening > best else destination
-        best = max(opening, best)
-    return destination
+        opening = output_of(net, block, np.int64(route.valve))
+        destination = where(opening > best, route.destination, destination)
+        best = maximum(opening, best)
+    put(block.state, 0, here, destination)
+    put(block.due, 0, here & (best == 0.0), splat(step + 1))
 
 
 @inline
-def advance(net: Net, block: Block, outputs: Outputs, lane: int, step: int) -> None:
-    """Select if a period has ended, then move on to the next control node that takes time."""
-    walker = block.walkers[lane]
-    if walker.state == NONE:
-        walker.state = 0
-    elif net.states[walker.state].kind <= Kind.PAUSE.value:
-        if not select(net, block, outputs, lane):
-            walker.due = step + max(1, net.states[walker.state].duration)
+def at_end(net: Net, block: Block, outputs: Outputs, base: int, index: int, here: Lanes, step: int) -> None:
+    """Return to the control node that came down into this chain; at the top, the word is finished."""
+    callers = load(block.caller, index * WIDTH)
+    caller = first_of(callers, here)
+    mask = here & (callers == caller)
+    if caller == NONE:
+        put(block.due, 0, mask, splat(NEVER))
+        for lane in range(WIDTH):
+            if lane_bits(mask) >> lane & 1:
+                outputs.steps[base + lane], outputs.stalled[base + lane] = step, False
+    else:
+        state = net.states[caller]
+        if state.area != NONE:
+            inhibit(net, block, most_active(net, block, state.area), mask)
+        leave(block, state, mask)
+
+
+@inline
+def advance(net: Net, block: Block, outputs: Outputs, base: int, step: int) -> None:
+    """Move each run that is due, until it reaches a control node that takes time."""
+    moves = splat(0.0)
+    while True:
+        due, states = load(block.due, 0) == step, load(block.state, 0)
+        if lane_bits(due) == 0:
             return
-        leave(net, block, lane)
-    walker.due = step + 1  # a run that finds no way on tries again at the next step
-    for _ in range(2 * len(net.states)):
-        state = net.states[walker.state]
+        index = first_of(states, due)
+        here, state = due & (states == index), net.states[index]
         if state.kind == Kind.JUNCTION.value:
-            destination = open_route(net, block, lane)
-            if destination == NONE:
-                return
-            walker.state = destination
+            at_junction(net, block, state, here, step)
         elif state.kind == Kind.END.value:
-            if walker.depth == 0:
-                walker.due = FINISHED
-                return
-            walker.depth -= 1
-            caller = net.states[block.callers[lane, walker.depth]]
-            if caller.area != NONE:
-                inhibit(net, block, most_active(net, block, caller.area, lane), lane)
-            block.activation[caller.node, lane] = 0
-            walker.state = caller.next
+            at_end(net, block, outputs, base, index, here, step)
         else:
-            set_activation(net, block, state.node, lane, 1.0)
-            if state.kind != Kind.ZONE.value:
-                walker.due = step + state.duration
-                return
-            leave(net, block, lane)
+            at_control(net, block, outputs, base, index, here, step)
+        # Valves can lead round a loop in which nothing takes time; such a run waits for the next step.
+        moves = where(here, moves + 1.0, moves)
+        put(block.due, 0, here & (load(block.due, 0) == step) & (moves > _MOST_MOVES), splat(step + 1))

@@ -12,11 +12,14 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
-WIDTH = 32
+# Four registers, where they are wide enough: that hides each instruction's latency. No result depends on it.
+AVX512 = "+avx512f" in (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES)
+WIDTH = 64 if AVX512 else 32
 
 Lanes = Any  # for annotations
 
@@ -33,7 +36,7 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, lanes, lanes.llvm)
 
 
-_INT = ir.IntType(32)
+_INT, _LONG = ir.IntType(32), ir.IntType(64)
 _FLOATS = _Type(types.float32, ir.FloatType())
 _WORDS = _Type(types.uint32, _INT)
 _MASK = _Type(types.boolean, ir.IntType(1))
@@ -150,14 +153,22 @@ from_bits = _lanewise(
     _named("from_bits"), 1, lambda builder, kind, a: builder.bitcast(a, _FLOATS.llvm), _FLOATS
 )
 to_float = _lanewise(_named("to_float"), 1, lambda builder, kind, a: builder.sitofp(a, _FLOATS.llvm), _FLOATS)
-any_lane = _lanewise(
-    _named("any_lane"),
-    1,
-    lambda builder, kind, mask: builder.icmp_unsigned(
-        "!=", builder.bitcast(mask, ir.IntType(WIDTH)), ir.IntType(WIDTH)(0)
-    ),
-    types.boolean,
+
+
+def _as_integer(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(mask, ir.IntType(WIDTH)), _LONG)
+
+
+def _emit_first(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    lane = builder.cttz(_as_integer(builder, values[1]), ir.IntType(1)(1))
+    return builder.fptosi(builder.extract_element(values[0], lane), _LONG)
+
+
+# A mask as an integer, with a bit for each lane; and the whole number in the first lane of a mask that has one.
+lane_bits = _lanewise(
+    _named("lane_bits"), 1, lambda builder, kind, mask: _as_integer(builder, mask), types.int64
 )
+first_of = _define(_named("first_of"), 2, lambda lanes, mask: types.int64, _emit_first)
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:

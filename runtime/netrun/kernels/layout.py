@@ -10,6 +10,7 @@ from netc.ir.circuit import DYNAMICS
 from netrun.kernels.lanes import WIDTH, aligned
 
 Array = NDArray[Any]
+Index = int | np.integer[Any]
 
 
 def _record(fields: list[tuple[str, str]]) -> np.dtype[Any]:
@@ -22,13 +23,15 @@ POOL = _record(
 )
 LINK = _record([("other", "u4"), ("gate", "i4"), ("weight", "f4")])
 STATE = _record(
-    [(name, "i4") for name in ("kind", "node", "area", "lower", "next", "duration", "first", "last")]
+    [
+        (name, "i4")
+        for name in ("kind", "node", "area", "lower", "lower_end", "next", "duration", "first", "last")
+    ]
 )
 ROUTE = _record([("valve", "u4"), ("destination", "i4")])
 START = _record([("node", "u4"), ("step", "i4"), ("activation", "f4")])
-WALKER = _record([(name, "i4") for name in ("state", "depth", "due", "item", "run")])
 
-FINISHED = -1  # as the step at which a walker is next due
+NEVER = 2**24  # the step at which a finished run is next due
 
 
 class Net(NamedTuple):
@@ -40,7 +43,7 @@ class Net(NamedTuple):
     first_link: Array  # [node * 3 + reach]
     states: Array  # STATE
     routes: Array  # ROUTE
-    noisy: Array  # nodes
+    noisy_pairs: Array  # even nodes that are noisy, or whose next node is
     begin: int  # steps before the chains start
     limit: int
 
@@ -61,14 +64,15 @@ class Block(NamedTuple):
 
     activation: Array  # [node, lane]
     net_input: Array  # [row, lane]
-    noise: Array  # [node, lane]
-    pool_output: Array  # [pool, lane]
     keys: Array  # [2, lane]
     asleep: Array  # [row]
     awake: Array  # from each pool's start: its awake nodes, in order
     awake_count: Array  # [pool]
-    walkers: Array  # WALKER [lane]: each run's place in the chains
-    callers: Array  # [lane, depth]: the states whose lower chains the run is in
+    item: Array  # [lane]
+    state: Array  # [lane]: each run's place in the chains
+    due: Array  # [lane]: the step at which it moves next
+    caller: Array  # [end state, lane]: the state that went down into the chain
+    winner: Array  # [lane]
 
 
 class Outputs(NamedTuple):
@@ -81,18 +85,20 @@ class Outputs(NamedTuple):
     trace: Array  # [step, traced]
 
 
-def new_block(nodes: int, pools: int) -> Block:
+def new_block(net: Net) -> Block:
+    rows, pools = len(net.pool_of), len(net.pools)
     return Block(
-        aligned((nodes, WIDTH)),
-        aligned((nodes + pools, WIDTH)),
-        aligned((nodes, WIDTH)),
-        aligned((pools, WIDTH)),
-        aligned((2, WIDTH), np.uint32),
-        np.zeros(nodes + pools, np.uint8),
-        np.zeros(nodes, np.uint32),
-        np.zeros(pools, np.int64),
-        np.zeros(WIDTH, WALKER),
-        np.zeros((WIDTH, limits.CHAIN_DEPTH), np.int32),
+        activation=aligned((rows - pools, WIDTH)),
+        net_input=aligned((rows, WIDTH)),
+        keys=aligned((2, WIDTH), np.uint32),
+        asleep=np.zeros(rows, np.uint8),
+        awake=np.zeros(rows - pools, np.uint32),
+        awake_count=np.zeros(pools, np.int64),
+        item=np.zeros(WIDTH, np.int64),
+        state=aligned(WIDTH),
+        due=aligned(WIDTH),
+        caller=aligned((len(net.states), WIDTH)),
+        winner=aligned(WIDTH),
     )
 
 

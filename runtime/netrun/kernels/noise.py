@@ -1,26 +1,26 @@
 """Randomness as a pure function of seed, stream, run, step and node."""
 
 import hashlib
+import math
 
 import numpy as np
 
-from netrun.kernels.functions import log2
 from netrun.kernels.jit import inline
 from netrun.kernels.lanes import Lanes, absolute, bits_of, fma, from_bits, sqrt, to_float
 
-# The normal quantile of an upper tail p, as a polynomial in sqrt(-log2 p) - 3. Good to 5e-5, out to 6.3 SD.
-_QUANTILE = (
-    2.88563514,
-    1.30898831,
-    -0.0314608603,
-    0.00823005431,
-    -0.00220761125,
-    0.000442416485,
-    -9.4680876e-05,
-    7.5274007e-05,
-    -3.28139731e-05,
-    4.61080457e-06,
-)
+# Chebyshev interpolants, lowest power first, each good to 1e-5.
+_LOG = (
+    0.999994396,
+    0.250400985,
+    0.0788058576,
+    0.0493033334,
+    -0.0181394389,
+    0.0259189898,
+)  # -2 ln(1 - d/2) / d
+_SINE = (1.57079513, -0.645925721, 0.0795000068, -0.00437058594)  # sin(t pi/2) / t, in t squared
+_COSINE = (0.999993202, -1.23348283, 0.252575771, -0.0190927573)  # cos(t pi/2), in t squared
+_TWO_LN_2 = 2 * math.log(2)
+LARGEST = 6.6  # no normal number that we draw is further from 0
 
 
 def stream_key(seed: int, *stream: str) -> int:
@@ -38,28 +38,31 @@ def scramble(key: np.uint64, counter: int) -> np.uint64:
 
 
 @inline
-def random_bits(low: Lanes, high: Lanes, step: int, node: int) -> Lanes:
-    """32 bits a lane, from the two halves of each run's key. Both inputs are well mixed already."""
-    place = scramble(np.uint64(0), (step << 32) + node)
-    x = (low ^ np.uint32(place)) * 0x21F0AAAD
-    x = ((x ^ (x >> 16)) + (high ^ np.uint32(place >> np.uint64(32)))) * 0x735A2D97
-    return x ^ (x >> 15)
+def random_bits(low: Lanes, high: Lanes, place: np.uint64) -> tuple[Lanes, Lanes]:
+    """Two words a lane, from the halves of each run's key and a scrambled place. Both are well mixed already."""
+    a = (low ^ np.uint32(place)) * 0x21F0AAAD
+    a ^= a >> 16
+    b = (a + (high ^ np.uint32(place >> np.uint64(32)))) * 0x735A2D97
+    b ^= b >> 15
+    return b, (a ^ b) * 0x2C1B3C6D
 
 
 @inline
-def signed_depth(bits: Lanes) -> Lanes:
-    """Half of the inverse normal distribution: 31 bits pick a tail area p, and this is ±(-log2 p)."""
-    tail = fma(to_float(bits & 0x7FFFFFFF), 2.0**-32, 2.0**-33)
-    return from_bits(bits_of(log2(tail)) ^ (bits & 0x80000000))
+def squared_radius(bits: Lanes) -> Lanes:
+    """-2 ln u, for the uniform u in 31 of the bits."""
+    scaled, c = bits_of(to_float((bits & 0x7FFFFFFF) | 1)), _LOG
+    d = 2.0 - from_bits((scaled & 0x007FFFFF) | 0x3F800000)
+    octaves = to_float((127 + 30) - (scaled >> 23)) * _TWO_LN_2
+    return absolute(
+        fma(fma(fma(fma(fma(fma(d, c[5], c[4]), d, c[3]), d, c[2]), d, c[1]), d, c[0]), d, octaves)
+    )
 
 
 @inline
-def quantile(depth: Lanes) -> Lanes:
-    """The other half: the standard normal number that cuts off that tail."""
-    s, c = sqrt(absolute(depth)) - 3.0, _QUANTILE
-    s2 = s * s
-    s4 = s2 * s2
-    low = fma(fma(s, c[3], c[2]), s2, fma(s, c[1], c[0]))
-    middle = fma(fma(s, c[7], c[6]), s2, fma(s, c[5], c[4]))
-    z = fma(fma(fma(s, c[9], c[8]), s4, middle), s4, low)
-    return from_bits(bits_of(z) ^ (bits_of(depth) & 0x80000000))
+def normal_pair(length: Lanes, angle: Lanes) -> tuple[Lanes, Lanes]:
+    """Two independent standard normal numbers, by Box and Muller. The angle's last bit picks the half plane."""
+    radius = from_bits(bits_of(sqrt(squared_radius(length))) ^ (angle << 31))
+    t = to_float(angle) * 2.0**-31
+    t2, s, c = t * t, _SINE, _COSINE
+    sine = fma(fma(fma(t2, s[3], s[2]), t2, s[1]), t2, s[0]) * t
+    return radius * fma(fma(fma(t2, c[3], c[2]), t2, c[1]), t2, c[0]), radius * sine

@@ -1,14 +1,14 @@
 """Which nodes need updating. In a large, noise-free pool, a node sleeps until something reaches it."""
 
-from netrun.kernels.jit import inline, subroutine
+from netrun.kernels.jit import subroutine
 from netrun.kernels.lanes import WIDTH, store
-from netrun.kernels.layout import Block, Net
+from netrun.kernels.layout import Block, Index, Net
 
 _MOST_LISTED = 1024  # past this many awake nodes, keeping them in order costs more than waking the pool
 
 
 @subroutine
-def wake(net: Net, block: Block, row: int) -> None:
+def wake(net: Net, block: Block, row: Index) -> None:
     """Wake a node or a whole pool. The list stays in order, so sums never depend on the other lanes."""
     index = net.pool_of[row]
     pool, count = net.pools[index], block.awake_count[index]
@@ -24,14 +24,6 @@ def wake(net: Net, block: Block, row: int) -> None:
         place -= 1
     block.awake[place], block.asleep[row] = row, False
     block.awake_count[index] += 1
-
-
-@inline
-def set_activation(net: Net, block: Block, node: int, lane: int, value: float) -> None:
-    if block.asleep[node]:
-        wake(net, block, node)
-    pool = net.pools[net.pool_of[node]]
-    block.activation[node, lane] = min(max(value, pool.floor), pool.ceiling)
 
 
 @subroutine

@@ -2,35 +2,48 @@
 
 import numpy as np
 
+from netc.base.limits import WORD_LENGTH
 from netc.ir.arrays import NONE
 from netrun.kernels.control import advance
 from netrun.kernels.jit import inline, kernel
-from netrun.kernels.lanes import WIDTH
-from netrun.kernels.layout import FINISHED, Block, Items, Net, Outputs
+from netrun.kernels.lanes import WIDTH, lane_bits, load, store
+from netrun.kernels.layout import NEVER, Block, Items, Net, Outputs
 from netrun.kernels.noise import scramble
-from netrun.kernels.resting import rest, set_activation
-from netrun.kernels.spreading import draw_noise, send, update
+from netrun.kernels.resting import rest, wake
+from netrun.kernels.spreading import add_noise, send, update
 
 
 @inline
-def enter(net: Net, items: Items, block: Block, outputs: Outputs, lane: int, run: int, number: int) -> None:
-    """Put the `number`-th run of the job into a lane; `run` is its row in the outputs."""
-    walker = block.walkers[lane]
-    walker.state, walker.depth, walker.due = NONE, 0, net.begin
-    walker.item, walker.run = number // items.runs, run
-    key = scramble(items.keys[walker.item], items.first_run + number % items.runs)
-    block.keys[0, lane], block.keys[1, lane] = np.uint32(key), np.uint32(key >> np.uint64(32))
-    outputs.length[run], outputs.steps[run], outputs.stalled[run] = 0, net.limit, True
-    outputs.signature[run] = scramble(np.uint64(0), walker.item)
+def enter(net: Net, items: Items, block: Block, outputs: Outputs, base: int, first: int, lanes: int) -> None:
+    """Put the job's runs from `first` into the lanes. Their rows in the outputs start at `base`."""
+    store(block.state, 0, 0.0)
+    store(block.due, 0, NEVER)
+    for state in range(len(net.states)):
+        store(block.caller, state * WIDTH, NONE)
+    item, run = divmod(first, items.runs)
+    for lane in range(lanes):
+        key = scramble(items.keys[item], items.first_run + run)
+        block.keys[0, lane], block.keys[1, lane] = np.uint32(key), np.uint32(key >> np.uint64(32))
+        block.item[lane], block.due[lane] = item, net.begin
+        outputs.length[base + lane], outputs.steps[base + lane], outputs.stalled[base + lane] = (
+            0,
+            net.limit,
+            True,
+        )
+        item, run = (item, run + 1) if run + 1 < items.runs else (item + 1, 0)
 
 
 @inline
-def switch_on(net: Net, items: Items, block: Block, lane: int, step: int) -> None:
-    item = block.walkers[lane].item
-    for number in range(items.first_start[item], items.first_start[item + 1]):
-        start = items.starts[number]
-        if start.step == step:
-            set_activation(net, block, start.node, lane, start.activation)
+def switch_on(net: Net, items: Items, block: Block, lanes: int, step: int) -> None:
+    for lane in range(lanes):
+        for number in range(items.first_start[block.item[lane]], items.first_start[block.item[lane] + 1]):
+            start = items.starts[np.uint64(number)]
+            if start.step == step:
+                if block.asleep[start.node]:
+                    wake(net, block, np.int64(start.node))
+                block.activation[start.node, lane] = min(
+                    start.activation, net.pools[net.pool_of[start.node]].ceiling
+                )
 
 
 @inline
@@ -40,36 +53,34 @@ def record(block: Block, outputs: Outputs, step: int) -> None:
             outputs.trace[step, column] = block.activation[outputs.traced[column], 0]
 
 
+@inline
+def sign(outputs: Outputs, run: int, item: int) -> None:
+    """Hash a finished run's output. One that is too long to keep counts as stalled."""
+    outputs.stalled[run] |= outputs.length[run] > WORD_LENGTH
+    outputs.length[run] = min(outputs.length[run], WORD_LENGTH)
+    signature = np.uint64(2 * item + outputs.stalled[run])
+    for position in range(outputs.length[run]):
+        signature += scramble(np.uint64(position << 32), outputs.said[run, position])
+    outputs.signature[run] = signature
+
+
 @kernel
 def simulate(net: Net, items: Items, block: Block, outputs: Outputs, first: int, count: int) -> None:
     """Do `count` runs of the job, from its `first`, a block at a time."""
     for base in range(0, count, WIDTH):
+        lanes = min(WIDTH, count - base)
         rest(net, block, base == 0)
-        running = lanes = min(WIDTH, count - base)
-        for lane in range(lanes):
-            enter(net, items, block, outputs, lane, base + lane, first + base + lane)
-        soonest = net.begin
+        enter(net, items, block, outputs, base, first + base, lanes)
         for step in range(net.limit + 1):
             if step > 0:
                 send(net, block)
-                draw_noise(net, block, step)
                 update(net, block)
+                add_noise(net, block, step)
             if step <= items.last_start_step:
-                for lane in range(lanes):
-                    switch_on(net, items, block, lane, step)
+                switch_on(net, items, block, lanes, step)
             record(block, outputs, step)
-            if step < soonest:
-                continue
-            soonest = net.limit
-            for lane in range(lanes):
-                walker = block.walkers[lane]
-                if walker.due == step:
-                    advance(net, block, outputs, lane, step)
-                    if walker.due == FINISHED:
-                        outputs.steps[walker.run], outputs.stalled[walker.run] = step, False
-                        outputs.signature[walker.run] += np.uint64(1)
-                        running -= 1
-                if walker.due != FINISHED:
-                    soonest = min(soonest, walker.due)
-            if running == 0:
+            advance(net, block, outputs, base, step)
+            if lane_bits(load(block.due, 0) < NEVER) == 0:
                 break
+        for lane in range(lanes):
+            sign(outputs, base + lane, block.item[lane])

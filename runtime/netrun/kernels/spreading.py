@@ -10,8 +10,8 @@ from netrun.kernels.lanes import (
     WIDTH,
     Lanes,
     absolute,
-    any_lane,
     fma,
+    lane_bits,
     load,
     maximum,
     minimum,
@@ -19,8 +19,8 @@ from netrun.kernels.lanes import (
     store,
     where,
 )
-from netrun.kernels.layout import Block, Net
-from netrun.kernels.noise import quantile, random_bits, signed_depth
+from netrun.kernels.layout import Block, Index, Net
+from netrun.kernels.noise import LARGEST, normal_pair, random_bits, scramble
 from netrun.kernels.resting import wake
 
 REACHES = len(Reach)
@@ -32,14 +32,8 @@ def output(activation: Lanes, pool: Any) -> Lanes:
 
 
 @inline
-def output_of(net: Net, block: Block, node: int | np.uint32) -> Lanes:
+def output_of(net: Net, block: Block, node: Index) -> Lanes:
     return output(load(block.activation, node * WIDTH), net.pools[net.pool_of[node]])
-
-
-@inline
-def scaled(change: Lanes, activation: Lanes, pool: Any) -> Lanes:
-    """What a change is multiplied by: the distance to the limit that it moves towards."""
-    return where(change > 0.0, pool.ceiling - activation, activation - pool.floor)
 
 
 @inline
@@ -51,8 +45,8 @@ def clipped(activation: Lanes, pool: Any) -> Lanes:
 def changed(base: Lanes, change: Lanes, activation: Lanes, pool: Any) -> Lanes:
     """Formulas (2) and (3) when the change is the net input, and (4) and (5) when it is noise."""
     if pool.rule == Rule.LINEAR.value:
-        return clipped(base + change, pool)
-    return clipped(fma(change, scaled(change, activation, pool), base), pool)
+        return base + change
+    return fma(change, where(change > 0.0, pool.ceiling - activation, activation - pool.floor), base)
 
 
 @inline
@@ -63,7 +57,7 @@ def send(net: Net, block: Block) -> None:
         for place in range(pool.start, pool.start + block.awake_count[index]):
             node = block.awake[np.uint64(place)]
             activation = load(block.activation, node * WIDTH)
-            if not any_lane(activation > pool.threshold):
+            if not lane_bits(activation > pool.threshold):
                 continue
             out = output(activation, pool)
             total += out
@@ -71,7 +65,7 @@ def send(net: Net, block: Block) -> None:
             for number in range(net.first_link[first], net.first_link[first + np.uint64(1)]):
                 link = net.links[np.uint64(number)]
                 sent = out if link.gate < 0 else out * output_of(net, block, np.uint32(link.gate))
-                if block.asleep[link.other] and any_lane(sent > 0.0):
+                if block.asleep[link.other] and lane_bits(sent > 0.0):
                     wake(net, block, link.other)
                 row = link.other * WIDTH
                 store(block.net_input, row, fma(sent, link.weight, load(block.net_input, row)))
@@ -84,39 +78,49 @@ def send(net: Net, block: Block) -> None:
                 store(
                     block.net_input, node * WIDTH, fma(sent, link.weight, load(block.net_input, node * WIDTH))
                 )
-        store(block.pool_output, index * WIDTH, total)
-
-
-@inline
-def draw_noise(net: Net, block: Block, step: int) -> None:
-    """A standard normal number for each noisy node. Short loops let the CPU overlap several nodes."""
-    low, high = load(block.keys, 0), load(block.keys, WIDTH)
-    for node in net.noisy:
-        store(block.noise, node * WIDTH, signed_depth(random_bits(low, high, step, node)))
-    for node in net.noisy:
-        store(block.noise, node * WIDTH, quantile(load(block.noise, node * WIDTH)))
+        if pool.inhibition > 0:
+            row = (len(block.awake) + index) * WIDTH
+            store(block.net_input, row, fma(total, -pool.inhibition, load(block.net_input, row)))
 
 
 @inline
 def update(net: Net, block: Block) -> None:
-    """Give every awake node its new activation, and clear its net input."""
+    """Formulas (2) and (3) for every awake node. This also clears the net inputs."""
     for index in range(len(net.pools)):
         pool, whole = net.pools[index], (len(block.awake) + index) * WIDTH
         if pool.rule == Rule.CLAMPED.value:
             continue
-        shared, total = load(block.net_input, whole), load(block.pool_output, index * WIDTH)
+        shared, kept, restored = load(block.net_input, whole), 1 - pool.decay, pool.decay * pool.rest
         store(block.net_input, whole, 0.0)
         for place in range(pool.start, pool.start + block.awake_count[index]):
-            node = block.awake[np.uint64(place)]
-            activation = load(block.activation, node * WIDTH)
-            received = load(block.net_input, node * WIDTH) + shared
-            net_input = fma(output(activation, pool) - total, pool.inhibition, received)
-            activation = changed(
-                fma(pool.rest - activation, pool.decay, activation), net_input, activation, pool
-            )
-            if pool.noisiness > 0:
-                noise = load(block.noise, node * WIDTH) * pool.noisiness
-                activation = changed(activation, noise, activation, pool)
-            # A decaying value would end among the subnormal numbers, which some CPUs take 100 times as long over.
-            store(block.activation, node * WIDTH, where(absolute(activation) < 1e-30, 0.0, activation))
-            store(block.net_input, node * WIDTH, 0.0)
+            row = block.awake[np.uint64(place)] * WIDTH
+            a, received = load(block.activation, row), load(block.net_input, row) + shared
+            # The pool's inhibition counts every node's output, so each takes its own share back.
+            net_input = where(a > pool.threshold, fma(a, pool.inhibition, received), received)
+            a = clipped(changed(fma(a, kept, restored), net_input, a, pool), pool)
+            if (
+                pool.noisiness == 0
+            ):  # decay would end in subnormal numbers, which some CPUs are very slow with
+                a = where(absolute(a) < 1e-30, 0.0, a)
+            store(block.activation, row, a)
+            store(block.net_input, row, 0.0)
+
+
+@inline
+def disturb(net: Net, block: Block, node: int, z: Lanes) -> None:
+    pool, a = net.pools[net.pool_of[node]], load(block.activation, node * WIDTH)
+    if pool.noisiness > 0:
+        a = changed(a, z * pool.noisiness, a, pool)
+        overshoots = pool.rule == Rule.LINEAR.value or pool.noisiness > 1 / LARGEST
+        store(block.activation, node * WIDTH, clipped(a, pool) if overshoots else a)
+
+
+@inline
+def add_noise(net: Net, block: Block, step: int) -> None:
+    """Formulas (4) and (5). Nodes 2k and 2k + 1 share a draw."""
+    low, high, step_key = load(block.keys, 0), load(block.keys, WIDTH), scramble(np.uint64(0), step)
+    for node in net.noisy_pairs:
+        even, odd = normal_pair(*random_bits(low, high, scramble(step_key, node)))
+        disturb(net, block, node, even)
+        if node + 1 < len(block.awake):
+            disturb(net, block, node + 1, odd)

@@ -9,7 +9,7 @@ from attrs import define
 
 from netc.base.notices import Progress, no_progress
 from netrun.kernels.lanes import WIDTH
-from netrun.kernels.layout import START, Array, Block, Items, Net, Outputs, new_block, new_outputs
+from netrun.kernels.layout import START, Array, Items, Net, Outputs, new_block, new_outputs
 from netrun.kernels.simulation import simulate
 from netrun.threads import in_order
 
@@ -43,10 +43,6 @@ def _items(trials: Sequence[Trial], first_run: int, runs: int) -> Items:
     return Items(keys, starts, first, int(starts["step"].max(initial=0)), first_run, runs)
 
 
-def _new_block(net: Net) -> Block:
-    return new_block(len(net.pool_of) - len(net.pools), len(net.pools))
-
-
 def count_outputs(
     net: Net,
     trials: Sequence[Trial],
@@ -64,7 +60,7 @@ def count_outputs(
 
     def work(first: int) -> dict[int, Outcome]:
         if not hasattr(memory, "block"):
-            memory.block, memory.outputs = _new_block(net), new_outputs(size)
+            memory.block, memory.outputs = new_block(net), new_outputs(size)
         count = min(size, total - first)
         simulate(net, items, memory.block, memory.outputs, first, count)
         return _distinct(memory.outputs, items, first, count)
@@ -98,5 +94,5 @@ def _distinct(outputs: Outputs, items: Items, first: int, count: int) -> dict[in
 def trace_run(net: Net, trial: Trial, run: int, nodes: Array, steps: int) -> Array:
     """The nodes' activations in one run, as [step, node], just before each step's selection."""
     outputs = new_outputs(1, nodes, steps)
-    simulate(net, _items([trial], run, 1), _new_block(net), outputs, 0, 1)
+    simulate(net, _items([trial], run, 1), new_block(net), outputs, 0, 1)
     return outputs.trace

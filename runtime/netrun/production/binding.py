@@ -6,7 +6,7 @@ import numpy as np
 
 from netc.base.errors import NetcError
 from netc.ir.arrays import NONE
-from netc.ir.circuit import DYNAMICS, Reach
+from netc.ir.circuit import DYNAMICS, Kind, Reach
 from netc.ir.network import Network
 from netrun.kernels.layout import LINK, POOL, ROUTE, STATE, Net
 
@@ -35,9 +35,21 @@ class Binder:
         )
         pools = np.array([(p.start, p.stop, p.rule, 0, *[0] * len(DYNAMICS)) for p in circuit.pools], POOL)
         states, routes = [], list[tuple[int, int]]()
+        ends = [index for index, state in enumerate(circuit.states) if state.kind == Kind.END]
         for s in circuit.states:
+            lower_end = next((end for end in ends if end >= s.lower), 0)
             states.append(
-                (s.kind, s.node, s.area, s.lower, s.next, 0, len(routes), len(routes) + len(s.routes))
+                (
+                    s.kind,
+                    s.node,
+                    s.area,
+                    s.lower,
+                    lower_end,
+                    s.next,
+                    0,
+                    len(routes),
+                    len(routes) + len(s.routes),
+                )
             )
             routes += [(route.valve, route.destination) for route in s.routes]
         self._blank = Net(
@@ -60,6 +72,7 @@ class Binder:
         for name, column in zip(DYNAMICS, numbers[self._dynamics].T, strict=True):
             pools[name] = column
         pools["noisiness"] *= values["noise"]
+        pools["inhibition"] *= pools["stop"] - pools["start"] > 1
         disordered = (pools["rest"] < pools["floor"]) | (pools["ceiling"] < pools["rest"])
         if disordered.any():
             raise NetcError(
@@ -74,8 +87,13 @@ class Binder:
         pools["sleeps"] = still & (pools["stop"] - pools["start"] > _SMALL_POOL)
         links["weight"] = self._factor * numbers[self._parameter]
         states["duration"] = np.where(self._duration == NONE, 0, numbers[self._duration])
-        noisy = np.flatnonzero(pools["noisiness"][self._pool_of]).astype(np.uint32)
+        noisy = np.unique(np.flatnonzero(pools["noisiness"][self._pool_of]) & ~1).astype(np.uint32)
         begin = self._lead + int(values["delay"])
         return self._blank._replace(
-            noisy=noisy, pools=pools, links=links, states=states, begin=begin, limit=int(values["limit"])
+            noisy_pairs=noisy,
+            pools=pools,
+            links=links,
+            states=states,
+            begin=begin,
+            limit=int(values["limit"]),
         )
