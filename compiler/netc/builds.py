@@ -11,7 +11,9 @@ from attrs import evolve, frozen
 from netc.base.diagnostics import CompileError, Diagnostic, render
 from netc.base.errors import NetcError, listing, nearest
 from netc.base.files import (
+    CHECKPOINT_SUFFIX,
     COMPILED_SUFFIX,
+    WEIGHTS_SUFFIX,
     SOURCE_SUFFIX,
     PathLike,
     cache_folder,
@@ -21,7 +23,7 @@ from netc.base.files import (
 )
 from netc.base.notices import log
 from netc.ir import storage
-from netc.ir.network import Network
+from netc.ir.network import TRAINED, Network, Trained
 from netc.syntax.loader import Loader, bundled_folder, bundled_models, is_bundled, shown
 
 LAST_COMPILED = ".netc-last"
@@ -57,11 +59,12 @@ def find_source(name: PathLike) -> Path:
 
 
 def check(source: PathLike) -> list[Diagnostic]:
-    """A source's errors or, if it has none, its warnings."""
+    """A source's errors or, if it has none, its warnings and notes."""
     from netc.compiling import compile_source
 
     try:
-        return compile_source(_announced(source), Loader()).warnings
+        compiled = compile_source(_announced(source), Loader())
+        return [*compiled.warnings, *compiled.notes]
     except CompileError as error:
         return list(error.diagnostics)
 
@@ -74,7 +77,7 @@ def compile(source: PathLike, output: PathLike | None = None) -> Network:
     build = _build(path)
     if output is not None:
         _save(build, path, Path(output))
-    return _used(build)
+    return _used(build, path)
 
 
 def compile_here(source: str, output: Path | None) -> tuple[Network, Path]:
@@ -97,7 +100,12 @@ def load(network: Network | PathLike | None = None) -> Network:
         return network
     path = find_source(_last_compiled() if network is None else network)
     log.info(f"using {shown(path)}")
-    return _used(_refreshed(path) if _is_compiled(path) else _cached(path))
+    if storage.kind_of(path) == TRAINED or path.suffix.lower() in (WEIGHTS_SUFFIX, CHECKPOINT_SUFFIX):
+        trained = storage.load(path, TRAINED, Trained)
+        if trained.network is None:
+            raise NetcError(f"{path}: holds only weights; name the network that they belong to")
+        return evolve(trained.network, weights=trained.weights, folder=str(path.parent))
+    return _used(*(_refreshed(path) if _is_compiled(path) else (_cached(path), path)))
 
 
 def _announced(source: PathLike) -> Path:
@@ -119,9 +127,11 @@ def _build(source: Path) -> _Build:
     return _Build(compiled.network, source.name, is_bundled(source), _compiler(), render(compiled.warnings))
 
 
-def _used(build: _Build) -> Network:
+def _used(build: _Build, source: Path) -> Network:
     if build.warnings:
         log.warning(build.warnings)
+    if build.network.layers:
+        return evolve(build.network, folder="." if is_bundled(source) else str(source.parent))
     return build.network
 
 
@@ -161,7 +171,7 @@ def _cached(source: Path) -> _Build:
     return build
 
 
-def _refreshed(path: Path) -> _Build:
+def _refreshed(path: Path) -> tuple[_Build, Path]:
     """A compiled file's network, rebuilt if its sources are there and have changed."""
     build = storage.load(path, _KIND, _Build)
     source = Path(
@@ -172,12 +182,13 @@ def _refreshed(path: Path) -> _Build:
         source = bundled_folder() / build.source
     if not os.path.isfile(source):
         log.info(f"its source {build.source} is not here, so it runs as it was compiled")
-    elif moved or not _is_fresh(build, source):
+        return build, path
+    if moved or not _is_fresh(build, source):
         log.info(f"{path} is out of date; rebuilding it from {shown(source)}")
         build = _build(source)
         with suppress(NetcError):  # the new network runs even if it cannot be kept
             _save(build, source, path)
-    return build
+    return build, source
 
 
 def _is_fresh(build: _Build, source: Path) -> bool:

@@ -43,7 +43,8 @@ def check(source: Source) -> None:
         raise netc.CompileError(diagnostics)
     if diagnostics:
         log.warning(render(diagnostics))
-    print(f"no errors, {len(diagnostics) or 'no'} warning{'s' * (len(diagnostics) != 1)}")
+    warnings = sum(diagnostic.level == "warning" for diagnostic in diagnostics)
+    print(f"no errors, {warnings or 'no'} warning{'s' * (warnings != 1)}")
 
 
 @app.command(epilog="Example: netc inspect lintu_metso.net --node first.lin")

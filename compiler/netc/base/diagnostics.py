@@ -30,7 +30,7 @@ class Span(NamedTuple):
 
 @frozen
 class Diagnostic:
-    level: Literal["error", "warning"]
+    level: Literal["error", "warning", "note"]
     title: str
     span: Span
     hint: str = ""
@@ -82,12 +82,16 @@ class Report:
 
     errors: list[Diagnostic] = Factory(list)
     warnings: list[Diagnostic] = Factory(list)
+    notes: list[Diagnostic] = Factory(list)  # shown only by `netc check`
 
     def error(self, span: Span, title: str, hint: str = "") -> None:
         self.errors.append(Diagnostic("error", title, span, hint))
 
     def warn(self, span: Span, title: str, hint: str = "") -> None:
         self.warnings.append(Diagnostic("warning", title, span, hint))
+
+    def note(self, span: Span, title: str, hint: str = "") -> None:
+        self.notes.append(Diagnostic("note", title, span, hint))
 
     def unknown(self, span: Span, what: str, name: str, known: Iterable[str], otherwise: str = "") -> None:
         # Looking for near names is slow in a lexicon, so only the first errors get a suggestion.

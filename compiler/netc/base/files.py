@@ -13,6 +13,7 @@ PathLike = str | os.PathLike[str]
 SOURCE_SUFFIX = ".net"
 COMPILED_SUFFIX = ".netc"
 WEIGHTS_SUFFIX = ".weights"
+CHECKPOINT_SUFFIX = ".checkpoint"
 
 
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
@@ -65,7 +66,7 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
 def check_output(path: PathLike, *inputs: PathLike | None) -> None:
     """Refuse, before any work is done, a place for results that would fail or destroy something."""
     target = Path(path)
-    if target.suffix.lower() in (SOURCE_SUFFIX, COMPILED_SUFFIX, WEIGHTS_SUFFIX):
+    if target.suffix.lower() in (SOURCE_SUFFIX, COMPILED_SUFFIX, WEIGHTS_SUFFIX, CHECKPOINT_SUFFIX):
         raise NetcError(f"{path}: names that end in {target.suffix} are for networks; choose another")
     if any(given and os.path.realpath(given) == os.path.realpath(path) for given in inputs):
         raise NetcError(f"{path}: this command reads that file, and will not write over it")

@@ -8,6 +8,7 @@ from netc.checking.parameters import Parameters
 from netc.checking.settings import PoolSettings, check_pools, check_run
 from netc.checking.sounds import check_sounds
 from netc.checking.words import Words, check_words
+from netc.syntax import tree
 from netc.syntax.program import Program
 
 
@@ -26,3 +27,13 @@ def check_model(program: Program, parameters: Parameters, report: Report) -> Mod
     chains = check_chains(program, report)
     words = check_words(program, chains, check_sounds(program, report), report)
     return Model(program, parameters, pools, chains, words)
+
+
+def is_trainable(program: Program, report: Report) -> bool:
+    """Which family a model belongs to. One that mixes their statements is an error."""
+    trainable = bool(program.all(tree.Layer) or program.all(tree.Corpus) or program.all(tree.Train))
+    localist = (tree.Run, tree.Pool, tree.Nodes, tree.Link, tree.Stem, tree.Suffixes, tree.Chain)
+    if trainable and (stray := next((s for s in program.statements if isinstance(s, localist)), None)):
+        hint = "a model is made either of layers, or of stems, pools and chains"
+        report.error(program.spans[id(stray)], "this statement belongs in a localist model", hint)
+    return trainable

@@ -1,6 +1,7 @@
 """Collects a model's numbers, and orders them so that each comes after those that it uses."""
 
 import math
+from collections.abc import Collection
 
 from attrs import frozen
 
@@ -74,8 +75,9 @@ class Parameters:
         named = [tree.Name(t, self._start) if isinstance(t, str) and t not in OPERATORS else t for t in terms]
         return self.index_of(tree.Formula(tuple(named), self._start))
 
-    def value(self, index: int) -> float:
-        return self._values[self._listed[index].name]
+    def values(self) -> list[float]:
+        """Of the parameters so far, by index."""
+        return list(self._values.values())
 
     def finish(self) -> tuple[Parameter, ...]:
         for name, statement in self._own.items():
@@ -88,14 +90,23 @@ class Parameters:
                 self.index(name, used=False)
         return tuple(self._listed)
 
-    def _resolve(self, formula: tree.Formula, used: bool) -> Formula:
+    def with_variables(self, formula: tree.Formula, variables: Collection[str]) -> Formula:
+        """A formula that also uses values of each word, such as its frequency."""
+        return self._resolve(formula, True, variables)
+
+    def _resolve(self, formula: tree.Formula, used: bool, variables: Collection[str] = ()) -> Formula:
         terms: list[float | str] = []
         for term in formula.terms:
             if not isinstance(term, tree.Name):
                 terms.append(term)
                 continue
-            if term.text not in self._declared:
-                self._report.unknown(term.span, "parameter", term.text, self._declared)
+            if term.text in variables or (term.text in OPERATORS and term.text.endswith("()")):
+                terms.append(term.text)
+                continue
+            if term.text.endswith("()"):
+                self._report.unknown(term.span, "function", term.text, [f for f in OPERATORS if f.endswith("()")])
+            elif term.text not in self._declared:
+                self._report.unknown(term.span, "parameter", term.text, [*variables, *self._declared])
             elif term.text in self._open:
                 self._report.error(term.span, f"'{term.text}' is defined in terms of itself")
             elif len(self._open) > limits.NESTING:
@@ -108,7 +119,7 @@ class Parameters:
         return tuple(terms)
 
     def _add(self, parameter: Parameter, span: Span) -> int:
-        value = calculate(parameter.formula, self._values)
+        value = float(calculate(parameter.formula, self._values))
         # A value that is missing because of an earlier error needs no error of its own.
         if (fault := parameter.range.fault(value)) and not (math.isnan(value) and self._report.errors):
             self._report.error(span, f"{parameter.name if parameter.named else 'this value'} {fault}")

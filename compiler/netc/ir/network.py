@@ -7,6 +7,8 @@ from attrs import frozen
 from netc.base.files import digest
 from netc.ir.arrays import require
 from netc.ir.circuit import Circuit
+from netc.ir.layers import LayerGraph
+from netc.ir.weights import Weights
 from netc.ir.morphology import Morphology
 from netc.ir.parameters import Parameter, check_parameters, evaluate
 
@@ -30,6 +32,9 @@ class Network:
     parameters: tuple[Parameter, ...]
     circuit: Circuit | None = None
     morphology: Morphology | None = None
+    layers: LayerGraph | None = None
+    weights: Weights | None = None
+    folder: str = ""  # of the source, where its weights are kept; not meaningful once stored
 
     def __attrs_post_init__(self) -> None:
         require(self.dependencies, "it names no source")
@@ -40,6 +45,8 @@ class Network:
         if self.circuit:
             require({p.name for p in self.parameters}.issuperset(RUN_SETTINGS), "it lacks run settings")
             self.circuit.check(len(self.parameters))
+        if self.layers:
+            self.layers.check([parameter.name for parameter in self.parameters])
         if self.morphology:
             self.morphology.check(len(self.circuit.names) if self.circuit else 0)
 
@@ -53,3 +60,14 @@ class Network:
     def values(self, overrides: Mapping[str, float] | None = None) -> dict[str, float]:
         """Every parameter's value, with some of them overridden."""
         return evaluate(self.parameters, overrides or {})
+
+
+TRAINED = "trained weights"
+
+
+@frozen(eq=False)
+class Trained:
+    """What a weights file or checkpoint holds. With its network, it runs without the source."""
+
+    weights: Weights
+    network: Network | None

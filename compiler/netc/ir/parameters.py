@@ -1,9 +1,9 @@
 """Named numbers. They keep their names in a compiled network, so a run can set them."""
 
-import math
-import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
+import numpy as np
 from attrs import frozen
 
 from netc.base import limits
@@ -13,12 +13,15 @@ from netc.ir.arrays import require
 # Postfix: a number, an operator, or the name of an earlier parameter.
 Formula = tuple[float | str, ...]
 
-OPERATORS: dict[str, Callable[[float, float], float]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "^": math.pow,
+OPERATORS: dict[str, np.ufunc] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "exp()": np.exp,
+    "log()": np.log,
+    "sqrt()": np.sqrt,
 }
 
 
@@ -54,25 +57,21 @@ class Parameter:
     def named(self) -> bool:
         return not self.name.startswith("#")
 
-    @property
-    def depends_on(self) -> list[str]:
-        return [term for term in self.formula if isinstance(term, str) and term not in OPERATORS]
+
+def names_in(formula: Formula) -> list[str]:
+    return [term for term in formula if isinstance(term, str) and term not in OPERATORS]
 
 
-def calculate(formula: Formula, values: Mapping[str, float]) -> float:
-    """A formula's value; NaN if it has none, as after a division by zero."""
-    stack: list[float] = []
+def calculate(formula: Formula, values: Mapping[str, Any]) -> Any:
+    """A formula's value, which is an array if a variable is. It need not be finite."""
+    stack: list[Any] = []
     for term in formula:
-        if not isinstance(term, str):
-            stack.append(term)
-        elif term in OPERATORS:
-            right, left = stack.pop(), stack.pop()
-            try:
-                stack.append(OPERATORS[term](left, right))
-            except (ArithmeticError, ValueError):
-                return math.nan
+        if isinstance(term, str) and term in OPERATORS:
+            operation = OPERATORS[term]
+            with np.errstate(all="ignore"):
+                stack[-operation.nin :] = [operation(*stack[-operation.nin :])]
         else:
-            stack.append(values[term])
+            stack.append(values[term] if isinstance(term, str) else term)
     return stack.pop()
 
 
@@ -88,20 +87,24 @@ def evaluate(parameters: Sequence[Parameter], overrides: Mapping[str, float]) ->
     values: dict[str, float] = {}
     for parameter in parameters:
         name = parameter.name
-        values[name] = float(given[name]) if name in given else calculate(parameter.formula, values)
+        values[name] = float(given[name] if name in given else calculate(parameter.formula, values))
         if fault := parameter.range.fault(values[name]):
-            subject = name if parameter.named else f"the formula with {', '.join(parameter.depends_on)}"
+            subject = name if parameter.named else f"the formula with {', '.join(names_in(parameter.formula))}"
             raise UsageError(f"{subject} {fault}")
     return values
+
+
+def check_formula(formula: Formula, known: Collection[str]) -> None:
+    depth = 0
+    for term in formula:
+        depth += 1 - (OPERATORS[term].nin if isinstance(term, str) and term in OPERATORS else 0)
+        require(depth > 0, "a formula is ill-formed")
+    require(depth == 1 and all(name in known for name in names_in(formula)), "a formula is ill-formed")
 
 
 def check_parameters(parameters: Sequence[Parameter]) -> None:
     known: set[str] = set()
     for parameter in parameters:
-        depth = 0
-        for term in parameter.formula:
-            depth += -1 if term in OPERATORS else 1
-            require(depth > 0, "a formula is ill-formed")
-        require(depth == 1 and known.issuperset(parameter.depends_on), "a formula is ill-formed")
+        check_formula(parameter.formula, known)
         require(parameter.name not in known, "a parameter is listed twice")
         known.add(parameter.name)

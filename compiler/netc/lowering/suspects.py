@@ -20,7 +20,7 @@ def warn_of_unreachable_nodes(graph: Graph, circuit: Circuit, final: Ints) -> No
     if not graph.watched:
         return
     links, nodes = circuit.links, len(circuit.names)
-    values = np.array([graph.parameters.value(index) for index in range(links.parameter.max(initial=0) + 1)])
+    values = np.array(graph.parameters.values())
     excites = links.factor * values[links.parameter] > 0
     # A jolt lifts a whole area alike, so it can make no node of it the winner.
     from_control = np.isin(links.sender, final[list(graph.pools.get("controls", {}).values())])

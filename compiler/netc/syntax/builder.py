@@ -25,7 +25,7 @@ class Builder(Transformer[Token, Any]):
     def name(self, token: Token) -> Name:
         return Name(normal(token[1:-1] if token.type == "STRING" else str(token)), self.span(token))
 
-    arrow = sound_kind = dimension_kind = verb = optional = name
+    arrow = sound_kind = dimension_kind = verb = optional = timing = reversed = name
 
     def reference(self, first: Name, *rest: Name) -> Name:
         if not rest:
@@ -37,7 +37,7 @@ class Builder(Transformer[Token, Any]):
     def references(self, *items: Any) -> tuple[Any, ...]:
         return items
 
-    settings = syllables = references
+    settings = syllables = names = sources = corpus_sets = references
 
     def number(self, token: Token) -> Formula:
         return Formula((float(token),), self.span(token))
@@ -140,3 +140,57 @@ class Builder(Transformer[Token, Any]):
 
     def area(self, verb: Name, name: Name, slot: Name | None) -> tree.Area:
         return tree.Area(verb.text == "says", name, slot)
+
+    def symbols(self, name: Name, *rows: tree.Sounds | tree.Stress) -> tree.Symbols:
+        return tree.Symbols(name, rows)
+
+    def stress(self, none: Name, one: Name, two: Name, before: bool | None) -> tree.Stress:
+        return tree.Stress((none, one, two), bool(before))
+
+    def before(self) -> bool:
+        return True
+
+    def corpus(self, path: Name, sets: tuple[tuple[str, Any], ...] | None) -> tree.Corpus:
+        training, held_out, shares = (
+            tuple(item for kind, items in sets or () if kind == wanted for item in items) for wanted in ("train", "hold", "%")
+        )
+        return tree.Corpus(path, training, held_out, shares[-1] if shares else None)
+
+    def train_on(self, keyword: Token, *names: Name) -> tuple[str, Any]:
+        return "train", names
+
+    def hold_out(self, *names: Name) -> tuple[str, Any]:
+        return "hold", names
+
+    def hold_out_share(self, percent: Token) -> tuple[str, Any]:
+        return "%", [self.number(percent)]
+
+    def input(self, name: Name, coding: tree.Coding) -> tree.Layer:
+        return tree.Layer(name, coding)
+
+    def output(self, name: Name, coding: tree.Coding, sources: Any, settings: Any) -> tree.Layer:
+        return tree.Layer(name, coding, None, sources, settings or ())
+
+    def layer(self, name: Name, shape: tree.Shape, reverse: Name | None, sources: Any, settings: Any) -> tree.Layer:
+        return tree.Layer(name, shape, reverse, sources, settings or ())
+
+    def coding(self, kind: Name, column: Name, options: tuple[Name, ...] | None) -> tree.Coding:
+        return tree.Coding(kind, column, options or ())
+
+    def shape(self, kind: Name, *arguments: Formula | Name) -> tree.Shape:
+        return tree.Shape(kind, tuple(map(_formula, arguments)))
+
+    def plain_shape(self, size: Formula | Name, kind: Name) -> tree.Shape:
+        return self.shape(kind, size)
+
+    def source(self, timing: Name | None, layer: Name, within: Formula | Name | None) -> tree.Source:
+        return tree.Source(timing, layer, _formula(within) if within else None)
+
+    def train(self, keyword: Token, name: Name | None, settings: tuple[tree.Setting, ...]) -> tree.Train:
+        return tree.Train(name or self.name(keyword), settings)
+
+    def latency(self, keyword: Token, value: Formula | Name) -> tree.Latency:
+        return tree.Latency(self.name(keyword), _formula(value))
+
+    def function(self, name: Name, argument: Formula | Name) -> Formula:
+        return Formula((*_formula(argument).terms, Name(f"{name.text}()", name.span)), name.span)

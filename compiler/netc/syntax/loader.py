@@ -9,7 +9,8 @@ from pathlib import Path
 from attrs import Factory, frozen
 
 from netc.base import limits
-from netc.base.files import SOURCE_SUFFIX, digest, read_text
+from netc.base.files import SOURCE_SUFFIX, digest, read_bytes, read_text
+from netc.base.tables import InputTable, Names, read_table
 
 
 @cache
@@ -37,7 +38,7 @@ class Loader:
 
     def find(self, name: str, importer: Path) -> Path | None:
         """Look beside the importing file first, then among the bundled files."""
-        for folder in (importer.parent, bundled_folder()):
+        for folder in (importer.parent, bundled_folder(), Path(str(files("netc.corpora")))):
             path = Path(os.path.normpath(folder / name))
             if path in self.unsaved or os.path.isfile(path):
                 return path
@@ -47,4 +48,7 @@ class Loader:
         return self.unsaved[path] if path in self.unsaved else read_text(path, limits.SOURCE_BYTES)
 
     def digest(self, path: Path) -> str:
-        return digest(self.read(path))
+        return digest(self.unsaved[path] if path in self.unsaved else read_bytes(path))
+
+    def table(self, path: Path, required: Names, optional: Names) -> InputTable:
+        return read_table(path, required, optional)

@@ -43,15 +43,15 @@ def _parser() -> tuple[Lark, Builder]:
     return Lark(grammar, parser="lalr", transformer=builder, postlex=_WholeWords()), builder
 
 
-def parse(file: SourceFile, report: Report) -> list[object]:
-    """The file's well-formed statements. The others are reported."""
-    statements: list[object] = []
+def parse(file: SourceFile, report: Report) -> list[tuple[object, Span]]:
+    """The file's well-formed statements, and where they start. The others are reported."""
+    statements: list[tuple[object, Span]] = []
     with _lock:
         parser, builder = _parser()
         builder.file = file
         for builder.lines_before, text in split_statements(file, report):
             try:
-                statements.append(parser.parse(text))
+                statements.append((parser.parse(text), Span(file, builder.lines_before + 1, 1)))
             except UnexpectedCharacters as error:
                 span = Span(file, builder.lines_before + error.line, error.column)
                 report.error(span, *_stray(error.char))

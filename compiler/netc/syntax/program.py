@@ -9,7 +9,7 @@ from attrs import Factory, define
 from netc.base import limits
 from netc.base.diagnostics import Report, SourceFile, Span
 from netc.base.errors import NetcError
-from netc.base.files import SOURCE_SUFFIX, digest
+from netc.base.files import SOURCE_SUFFIX
 from netc.ir.arrays import NONE
 from netc.ir.network import Dependency
 from netc.syntax import tree
@@ -27,11 +27,23 @@ class Program:
     statements: list[object] = Factory(list)
     dependencies: list[Dependency] = Factory(list)
     paths: dict[SourceFile, Path] = Factory(dict)
+    spans: dict[int, Span] = Factory(dict)  # where each statement starts, by its id
+    numbers: dict[SourceFile, int] = Factory(dict)  # among the dependencies
 
     @property
     def start(self) -> Span:
         """The place for a diagnostic about the model as a whole."""
         return Span(next(iter(self.paths)), 1, 1)
+
+    def locate(self, name: tree.Name, report: Report) -> Path | None:
+        """Find a data file that a statement names, and note that the network depends on it."""
+        importer = self.paths[name.span.file]
+        path = self.loader.find(name.text, importer)
+        if path is None:
+            report.unknown(name.span, "file", name.text, sorted(path.name for path in importer.parent.glob("*.*")))
+        else:
+            self.dependencies.append(Dependency(name.text, self.numbers[name.span.file], self.loader.digest(path)))
+        return path
 
     def all(self, kind: type[T]) -> list[T]:
         return [statement for statement in self.statements if isinstance(statement, kind)]
@@ -42,19 +54,20 @@ def read_program(path: Path, loader: Loader, report: Report) -> Program:
     seen: set[str] = set()
 
     def include(path: Path, name: str, importer: int, trail: list[str]) -> None:
-        identity, text = os.path.realpath(path), loader.read(path)
-        index = len(program.dependencies)
-        program.dependencies.append(Dependency(name, importer, digest(text)))
+        identity, index = os.path.realpath(path), len(program.dependencies)
+        program.dependencies.append(Dependency(name, importer, loader.digest(path)))
         if identity in seen:
             return
         seen.add(identity)
-        file = SourceFile(shown(path), text)
+        file = SourceFile(shown(path), loader.read(path))
+        program.numbers[file] = index
         program.paths[file] = path
         statements = parse(file, report)
-        for statement in statements:
+        for statement, span in statements:
+            program.spans[id(statement)] = span
             if isinstance(statement, tree.Import):
                 follow(statement.path, path, index, [*trail, identity])
-        program.statements += statements
+        program.statements += [statement for statement, _ in statements]
 
     def follow(name: tree.Name, importer: Path, index: int, trail: list[str]) -> None:
         path = loader.find(name.text, importer)

@@ -170,3 +170,66 @@ class Chain:
     name: Name
     controls: tuple[Control, ...]
     valves: tuple[Valve, ...]
+
+
+@frozen
+class Stress:
+    marks: tuple[Name, ...]  # that turn on none, one and two stress units
+    before: bool
+
+
+@frozen
+class Symbols:
+    name: Name
+    rows: tuple[Sounds | Stress, ...]
+
+
+@frozen
+class Corpus:
+    path: Name
+    training: tuple[Name, ...]
+    held_out: tuple[Name, ...]
+    percent: Formula | None  # held out at random
+
+
+@frozen
+class Coding:
+    kind: Name
+    column: Name
+    options: tuple[Name, ...]
+
+
+@frozen
+class Source:
+    timing: Name | None  # last or previous
+    layer: Name
+    within: Formula | None
+
+
+@frozen
+class Shape:
+    kind: Name
+    arguments: tuple[Formula, ...]
+
+
+@frozen
+class Layer:
+    """An input (a coding), an output (a coding and sources), or a layer between (a shape and sources)."""
+
+    name: Name
+    form: Coding | Shape
+    reverse: Name | None = None
+    sources: tuple[Source, ...] = ()
+    settings: tuple[Setting, ...] = ()
+
+
+@frozen
+class Train:
+    name: Name
+    settings: tuple[Setting, ...]
+
+
+@frozen
+class Latency:
+    name: Name
+    value: Formula

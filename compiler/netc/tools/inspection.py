@@ -11,13 +11,14 @@ from netc.base.results import Row, Table
 from netc.builds import load
 from netc.ir.arrays import NONE
 from netc.ir.circuit import Circuit, Reach
+from netc.ir.layers import ONCE, Layer, LayerGraph, Operation
 from netc.ir.network import Network
 
 _WHEN = {Reach.ALWAYS: "", Reach.IF_ACTIVE: "if active", Reach.ON_SELECTION: "on selection"}
 
 
 def inspect(network: Network | PathLike | None = None, node: str | None = None) -> Table:
-    """The network's pools, with its counts and parameters as the summary; or the links of some nodes."""
+    """The network's pools or layers, with its counts and parameters as the summary; or the links of some nodes."""
     network = load(network)
     provenance = {"network": network.name, "source_hash": network.source_hash}
     values = network.values()
@@ -33,10 +34,23 @@ def inspect(network: Network | PathLike | None = None, node: str | None = None) 
         for pool in circuit.pools:
             names = circuit.names[pool.start : pool.stop]
             rows.append({"pool": pool.name, "nodes": len(names), "names": shorten(", ".join(names[:30]), 60)})
+    if graph := network.layers:
+        sizes = graph.sizes(list(values.values()))
+        blocks = graph.blocks(sizes)
+        summary = {"nodes": sum(sizes), "links": sum(senders * receivers for senders, receivers in blocks.values())}
+        summary |= {f"{name}_words": len(graph.corpus.rows(name)) for name in graph.corpus.sets}
+        rows += [_layer(graph, layer, size) for layer, size in zip(graph.layers, sizes, strict=True)]
     if network.morphology:
         summary["stems"] = len(network.morphology.stems)
     summary["parameters"] = {p.name: values[p.name] for p in network.parameters if p.named and p.used}
     return Table.of(rows, provenance, summary)
+
+
+def _layer(graph: LayerGraph, layer: Layer, size: int) -> Row:
+    kind = layer.activation if layer.operation == Operation.UNITS else layer.operation
+    clock = "word" if layer.clock == ONCE else f"{graph.codings[layer.clock].role} step"
+    sources = (graph.block_name(layer, source).partition("->")[0] for source in layer.sources)
+    return {"layer": layer.name, "nodes": size, "kind": kind.name.lower(), "runs_each": clock, "from": ", ".join(sources)}
 
 
 def _links(circuit: Circuit, values: list[float], nodes: list[int]) -> Iterator[Row]:

@@ -16,13 +16,18 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # Kernels allocate nothing, so they do without reference counts, which cost an atomic per array per call.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def inline(function: Callable[P, R]) -> Callable[P, R]:
     """A part of a kernel."""
     register_jitable(forceinline=True, **_OPTIONS)(function)
     return function
+
+
+def view(function: Callable[P, R]) -> Callable[P, R]:
+    """A part that returns a slice, which numba allows without reference counts only if it pastes the part in."""
+    return numba.njit(inline="always")(function)  # type: ignore[no-any-return]
 
 
 def subroutine(function: Callable[P, R]) -> Callable[P, R]:
@@ -49,7 +54,7 @@ def _cache_folder() -> Path | None:
     from netc.ir import circuit
 
     sources = [
-        *sorted(Path(__file__).parent.glob("*.py")),
+        *sorted(Path(__file__).parent.rglob("*.py")),
         *sorted(Path(circuit.__file__).parent.glob("*.py")),
     ]
     return cache_folder(f"kernels-{digest(numba.__version__, *(path.read_bytes() for path in sources))}")

@@ -7,17 +7,16 @@ lane's result never depends on its neighbours. These functions work only inside 
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
-from numpy.typing import DTypeLike, NDArray
 
-# Four registers, where they are wide enough: that hides each instruction's latency. No result depends on it.
+# Four registers, where they are wide enough: that hides each instruction's latency.
 AVX512 = "+avx512f" in (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES)
 WIDTH = 64 if AVX512 else 32
 
@@ -41,14 +40,6 @@ _FLOATS = _Type(types.float32, ir.FloatType())
 _WORDS = _Type(types.uint32, _INT)
 _MASK = _Type(types.boolean, ir.IntType(1))
 _OF_ARRAY = {types.float32: _FLOATS, types.uint32: _WORDS}
-
-
-def aligned(shape: int | tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[Any]:
-    """Zeros that start on a cache line, so that no load straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size].view(dtype).reshape(shape)
 
 
 def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: _Type) -> Any:
@@ -169,6 +160,28 @@ lane_bits = _lanewise(
     _named("lane_bits"), 1, lambda builder, kind, mask: _as_integer(builder, mask), types.int64
 )
 first_of = _define(_named("first_of"), 2, lambda lanes, mask: types.int64, _emit_first)
+
+
+def _fold(builder: Any, kind: _Type, lanes: Any, combine: Callable[..., Any]) -> Any:
+    """Fold the lanes by halves, which leaves the result in every lane."""
+    for shift in range(WIDTH.bit_length() - 1):
+        partners = ir.VectorType(_INT, WIDTH)([lane ^ (WIDTH >> shift + 1) for lane in range(WIDTH)])
+        lanes = combine(builder, kind, lanes, builder.shuffle_vector(lanes, lanes, partners))
+    return lanes
+
+
+sum_of = _lanewise(_named("sum_of"), 1, partial(_fold, combine=_instruction("fadd", "add")))
+max_of = _lanewise(_named("max_of"), 1, partial(_fold, combine=_extreme(">")))
+scalar_of = _lanewise(_named("scalar_of"), 1, lambda builder, kind, a: builder.extract_element(a, _INT(0)), types.float32)
+# 0, 1, 2... plus a number
+counting = _define(
+    _named("counting"),
+    1,
+    lambda start: _WORDS,
+    lambda context, builder, signature, values: builder.add(
+        _WORDS.llvm(list(range(WIDTH))), _spread(context, builder, values[0], signature.args[0], _WORDS)
+    ),
+)
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -1,25 +1,16 @@
 """Randomness as a pure function of seed, stream, run, step and node."""
 
 import hashlib
-import math
 
 import numpy as np
 
+from netrun.kernels.functions import minus_two_log
 from netrun.kernels.jit import inline
-from netrun.kernels.lanes import Lanes, absolute, bits_of, fma, from_bits, sqrt, to_float
+from netrun.kernels.lanes import Lanes, absolute, bits_of, counting, fma, from_bits, sqrt, to_float
 
 # Chebyshev interpolants, lowest power first, each good to 1e-5.
-_LOG = (
-    0.999994396,
-    0.250400985,
-    0.0788058576,
-    0.0493033334,
-    -0.0181394389,
-    0.0259189898,
-)  # -2 ln(1 - d/2) / d
 _SINE = (1.57079513, -0.645925721, 0.0795000068, -0.00437058594)  # sin(t pi/2) / t, in t squared
 _COSINE = (0.999993202, -1.23348283, 0.252575771, -0.0190927573)  # cos(t pi/2), in t squared
-_TWO_LN_2 = 2 * math.log(2)
 LARGEST = 6.6  # no normal number that we draw is further from 0
 
 
@@ -50,12 +41,7 @@ def random_bits(low: Lanes, high: Lanes, place: np.uint64) -> tuple[Lanes, Lanes
 @inline
 def squared_radius(bits: Lanes) -> Lanes:
     """-2 ln u, for the uniform u in 31 of the bits."""
-    scaled, c = bits_of(to_float((bits & 0x7FFFFFFF) | 1)), _LOG
-    d = 2.0 - from_bits((scaled & 0x007FFFFF) | 0x3F800000)
-    octaves = to_float((127 + 30) - (scaled >> 23)) * _TWO_LN_2
-    return absolute(
-        fma(fma(fma(fma(fma(fma(d, c[5], c[4]), d, c[3]), d, c[2]), d, c[1]), d, c[0]), d, octaves)
-    )
+    return absolute(minus_two_log(to_float((bits & 0x7FFFFFFF) | 1), 31))
 
 
 @inline
@@ -66,3 +52,11 @@ def normal_pair(length: Lanes, angle: Lanes) -> tuple[Lanes, Lanes]:
     t2, s, c = t * t, _SINE, _COSINE
     sine = fma(fma(fma(t2, s[3], s[2]), t2, s[1]), t2, s[0]) * t
     return radius * fma(fma(fma(t2, c[3], c[2]), t2, c[1]), t2, c[0]), radius * sine
+
+
+@inline
+def unit_bits(key: np.uint64, first_unit: int) -> tuple[Lanes, Lanes]:
+    """Two random words for each of the units from `first_unit` on, given a scrambled key."""
+    spread = (counting(first_unit) + np.uint32(key >> np.uint64(16))) * 0x1E3779B1
+    spread ^= spread >> 15
+    return random_bits(spread, spread * 0x05EBCA6B, key)

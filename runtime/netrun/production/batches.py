@@ -8,9 +8,10 @@ import numpy as np
 from attrs import define
 
 from netc.base.notices import Progress, no_progress
+from netrun.kernels.arrays import Array
 from netrun.kernels.lanes import WIDTH
-from netrun.kernels.layout import START, Array, Items, Net, Outputs, new_block, new_outputs
-from netrun.kernels.simulation import simulate
+from netrun.kernels.localist.layout import START, Items, Net, Outputs, new_block, new_outputs
+from netrun.kernels.localist.simulation import simulate
 from netrun.threads import in_order
 
 _NODE_RUNS_A_CALL = 2**20  # a few hundredths of a second, so that Ctrl-C is felt

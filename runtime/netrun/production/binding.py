@@ -8,7 +8,7 @@ from netc.base.errors import NetcError
 from netc.ir.arrays import NONE
 from netc.ir.circuit import DYNAMICS, Kind, Reach
 from netc.ir.network import Network
-from netrun.kernels.layout import LINK, POOL, ROUTE, STATE, Net
+from netrun.kernels.localist.layout import LINK, POOL, ROUTE, STATE, Net
 
 _SMALL_POOL = 64  # nodes; not worth keeping track of
 

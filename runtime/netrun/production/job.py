@@ -8,7 +8,7 @@ import netc
 from netc.base.errors import NetcError, UsageError
 from netc.base.files import PathLike
 from netc.ir.network import Network
-from netrun.kernels.layout import Net
+from netrun.kernels.localist.layout import Net
 from netrun.production.batches import Trial
 from netrun.production.binding import Binder
 from netrun.production.items import Item, Lexicon, Request

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from netc.ir.circuit import Reach, Rule
+from netrun.kernels.arrays import Index
 from netrun.kernels.jit import inline
 from netrun.kernels.lanes import (
     WIDTH,
@@ -19,9 +20,9 @@ from netrun.kernels.lanes import (
     store,
     where,
 )
-from netrun.kernels.layout import Block, Index, Net
+from netrun.kernels.localist.layout import Block, Net
+from netrun.kernels.localist.resting import wake
 from netrun.kernels.noise import LARGEST, normal_pair, random_bits, scramble
-from netrun.kernels.resting import wake
 
 REACHES = len(Reach)
 

@@ -1,8 +1,9 @@
 """Which nodes need updating. In a large, noise-free pool, a node sleeps until something reaches it."""
 
+from netrun.kernels.arrays import Index
 from netrun.kernels.jit import subroutine
 from netrun.kernels.lanes import WIDTH, store
-from netrun.kernels.layout import Block, Index, Net
+from netrun.kernels.localist.layout import Block, Net
 
 _MOST_LISTED = 1024  # past this many awake nodes, keeping them in order costs more than waking the pool
 

@@ -4,13 +4,13 @@ import numpy as np
 
 from netc.base.limits import WORD_LENGTH
 from netc.ir.arrays import NONE
-from netrun.kernels.control import advance
 from netrun.kernels.jit import inline, kernel
 from netrun.kernels.lanes import WIDTH, lane_bits, load, store
-from netrun.kernels.layout import NEVER, Block, Items, Net, Outputs
+from netrun.kernels.localist.control import advance
+from netrun.kernels.localist.layout import NEVER, Block, Items, Net, Outputs
+from netrun.kernels.localist.resting import rest, wake
+from netrun.kernels.localist.spreading import add_noise, send, update
 from netrun.kernels.noise import scramble
-from netrun.kernels.resting import rest, wake
-from netrun.kernels.spreading import add_noise, send, update
 
 
 @inline

@@ -10,17 +10,18 @@ import numpy as np
 from netc.base.limits import WORD_LENGTH
 from netc.ir.arrays import NONE
 from netc.ir.circuit import Kind, Reach
+from netrun.kernels.arrays import Array, Index
 from netrun.kernels.jit import inline
 from netrun.kernels.lanes import WIDTH, Lanes, first_of, fma, lane_bits, load, maximum, splat, store, where
-from netrun.kernels.layout import NEVER, Array, Block, Index, Net, Outputs
-from netrun.kernels.resting import wake
-from netrun.kernels.spreading import REACHES, clipped, output_of
+from netrun.kernels.localist.layout import NEVER, Block, Net, Outputs
+from netrun.kernels.localist.resting import wake
+from netrun.kernels.localist.spreading import REACHES, clipped, output_of
 
 _MOST_MOVES = 2000  # in one step
 
 
 @inline
-def put(array: Array, row: int, mask: Lanes, value: Lanes) -> None:
+def put(array: Array, row: Index, mask: Lanes, value: Lanes) -> None:
     store(array, row * WIDTH, where(mask, value, load(array, row * WIDTH)))
 
 

@@ -1,35 +1,27 @@
 """The arrays that the localist kernel works on. A block of runs lies side by side, one in each lane."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from netc.base import limits
 from netc.ir.circuit import DYNAMICS
-from netrun.kernels.lanes import WIDTH, aligned
-
-Array = NDArray[Any]
-Index = int | np.integer[Any]
-
-
-def _record(fields: list[tuple[str, str]]) -> np.dtype[Any]:
-    return np.dtype(fields, align=True)
-
+from netrun.kernels.arrays import Array, aligned, record
+from netrun.kernels.lanes import WIDTH
 
 # `noisiness` holds the pool's SD of noise. A pool `sleeps` if its resting nodes can be left alone.
-POOL = _record(
+POOL = record(
     [("start", "i4"), ("stop", "i4"), ("rule", "u4"), ("sleeps", "u4"), *((d, "f4") for d in DYNAMICS)]
 )
-LINK = _record([("other", "u4"), ("gate", "i4"), ("weight", "f4")])
-STATE = _record(
+LINK = record([("other", "u4"), ("gate", "i4"), ("weight", "f4")])
+STATE = record(
     [
         (name, "i4")
         for name in ("kind", "node", "area", "lower", "lower_end", "next", "duration", "first", "last")
     ]
 )
-ROUTE = _record([("valve", "u4"), ("destination", "i4")])
-START = _record([("node", "u4"), ("step", "i4"), ("activation", "f4")])
+ROUTE = record([("valve", "u4"), ("destination", "i4")])
+START = record([("node", "u4"), ("step", "i4"), ("activation", "f4")])
 
 NEVER = 2**24  # the step at which a finished run is next due
 

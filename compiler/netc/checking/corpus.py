@@ -1,0 +1,107 @@
+"""Checks a model's symbols, and reads its corpus with them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from netc.base.diagnostics import Report
+from netc.base.errors import NetcError
+from netc.base.files import digest
+from netc.base.tables import InputTable
+from netc.checking.names import by_name, distinct
+from netc.ir.alphabet import Alphabet
+from netc.ir.arrays import NONE, Ints, floats, ints
+from netc.ir.corpus import TRAINING, Corpus
+from netc.syntax import tree
+from netc.syntax.program import Program
+
+# Other headings that users give these columns.
+HEADINGS = {
+    "spelling": ("spelling", "word", "orthography"),
+    "pronunciation": ("pronunciation", "phonemes", "phonology", "transcription", "ipa", "pron"),
+    "frequency": ("frequency", "freq", "count"),
+    "split": ("split", "set"),
+}
+
+
+def check_symbols(program: Program, report: Report) -> dict[str, Alphabet]:
+    alphabets = {}
+    for column, statement in by_name(report, "symbols for", program.all(tree.Symbols)).items():
+        rows = [row for row in statement.rows if isinstance(row, tree.Sounds)]
+        stress = next((row for row in statement.rows if isinstance(row, tree.Stress)), tree.Stress((), False))
+        names = [*(name for row in rows for name in row.names), *(mark for mark in stress.marks if mark.text)]
+        declared = distinct(report, "symbol", names)
+        for name in names:
+            if name.text.split() != [name.text] or name.text.startswith("<"):
+                report.error(name.span, "a symbol cannot hold a space, or start with <")
+        if sum(not mark.text for mark in stress.marks) > 1:
+            report.error(stress.marks[0].span, "the three stress marks must differ")
+        vowels, consonants, marks = (
+            tuple(dict.fromkeys(n.text for row in rows if row.kind == kind for n in row.names if n.text in declared))
+            for kind in ("vowels", "consonants", "marks")
+        )
+        if not vowels and not consonants:
+            report.error(statement.name.span, f"'{column}' has no vowels or consonants")
+        alphabets[column] = Alphabet(column, vowels, consonants, marks, tuple(m.text for m in stress.marks), stress.before)
+    return alphabets
+
+
+def check_corpus(program: Program, alphabets: Iterable[Alphabet], report: Report) -> Corpus | None:
+    """The last corpus that is declared, so that a file can replace the one that it imports."""
+    statements = program.all(tree.Corpus)
+    if not statements:
+        report.error(program.start, "this model has no corpus", 'name a table of words, as in: corpus "words.tsv"')
+        return None
+    statement, errors = statements[-1], len(report.errors)
+    columns = {alphabet.column: alphabet for alphabet in alphabets}
+    required = {name: HEADINGS.get(name, ()) for name in [*columns, *["split"] * bool(statement.training or statement.held_out)]}
+    try:
+        path = program.locate(statement.path, report)
+        if path is None:
+            return None
+        table = program.loader.table(path, required, {n: h for n, h in HEADINGS.items() if n not in required})
+        frequency = table.numbers("frequency") if "frequency" in table.columns else [1.0] * len(table.records)
+    except NetcError as error:
+        report.error(statement.path.span, str(error))
+        return None
+    naming = "spelling" if "spelling" in table.columns else next(iter(columns))
+    cells: dict[str, list[str]] = {name: [] for name in columns}
+    for record, count in zip(table.records, frequency, strict=True):
+        try:
+            for name, alphabet in columns.items():
+                cells[name].append(" ".join(alphabet.read(record.cells[name])))
+            if count is None or not 0 <= count < 1e30:
+                raise NetcError("its frequency must be a number, 0 or more")
+        except NetcError as error:
+            report.error(statement.path.span, f"{table.place(record)}, the word '{record.cells[naming][:40]}': {error}")
+    words = tuple(record.cells[naming] for record in table.records)
+    sets, set_of = _sets(statement, table, words, report)
+    if len(report.errors) > errors:
+        return None
+    symbols = {name: tuple(column) for name, column in cells.items()}
+    return Corpus(path.name, words, symbols, floats(count or 0 for count in frequency), sets, set_of)
+
+
+def _sets(statement: tree.Corpus, table: InputTable, words: tuple[str, ...], report: Report) -> tuple[tuple[str, ...], Ints]:
+    labels = [record.cells.get("split", "").casefold() for record in table.records]
+    named, present = [*statement.training, *statement.held_out], sorted(set(labels))
+    distinct(report, "split", named)
+    for name in named:
+        if name.text.casefold() not in present:
+            report.unknown(name.span, f"row in {statement.path.text} whose split is", name.text, present)
+    if not named and len(present) > 1:
+        hint = f"say which to use, as in: corpus \"{statement.path.text}\" {{ train on {present[-1]} }}"
+        report.error(statement.path.span, "the corpus has a split column, but the model does not use it", hint)
+    sets = [TRAINING, *(name.text for name in statement.held_out)]
+    numbers = {name.text.casefold(): 0 for name in statement.training}
+    numbers |= {name.text.casefold(): number for number, name in enumerate(statement.held_out, 1)}
+    set_of = ints(numbers.get(label, NONE if statement.training else 0) for label in labels)
+    if statement.percent:
+        # By a hash of the word, so that adding words moves no other word, and homographs stay together.
+        (percent,) = statement.percent.terms
+        drawn = np.array([int(digest(word.lower()), 16) / 16**16 * 100 for word in words]) < percent
+        set_of[drawn & (set_of == 0)] = len(sets)
+        sets.append("held_out")
+    if not (set_of == 0).any():
+        report.error(statement.path.span, "no words are left to train on")
+    return tuple(sets), set_of

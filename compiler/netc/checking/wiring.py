@@ -1,0 +1,102 @@
+"""Works out when each layer runs: its clock, and its place in the order."""
+
+from collections.abc import Mapping
+from graphlib import CycleError, TopologicalSorter
+
+from attrs import frozen
+
+from netc.base.diagnostics import Report
+from netc.base.errors import listing
+from netc.checking.chains import reachable
+from netc.checking.layers import Draft, Wire
+from netc.ir.coding import Coding
+from netc.ir.layers import Operation
+
+Clock = Coding | None  # the sequence that a layer steps with; None if it runs once a word
+
+
+@frozen
+class Wiring:
+    clocks: dict[str, Clock]
+    stages: list[list[str]]  # layers that feed each other across steps share a stage
+
+
+def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
+    order = _order(drafts, report)
+    feeders = {name: reachable([name], lambda layer: (w.layer for w in drafts[layer].wires)) for name in order}
+    outputs = [name for name, draft in drafts.items() if draft.coding and draft.wires]
+    clocks: dict[str, Clock] = {}
+    for name in order:
+        served = [drafts[output].coding for output in outputs if name in feeders[output]]
+        clocks[name] = _clock(drafts[name], clocks, served)
+        if not served and drafts[name].operation != Operation.DROPOUT:
+            report.warn(drafts[name].at.span, f"no output depends on '{name}'")
+    for name, draft in drafts.items():
+        _check_layer(name, draft, drafts, clocks, report)
+    # A layer has more feeders than any layer that feeds it, unless it feeds that one too.
+    groups: dict[frozenset[str], list[str]] = {}
+    for name in order:
+        groups.setdefault(frozenset(feeders[name]), []).append(name)
+    stages = [groups[key] for key in sorted(groups, key=len)]
+    for stage in stages:
+        looped = [w for name in stage for w in drafts[name].wires if w.layer in stage and w.timing in ("last", "all")]
+        if looped or len({(clocks[name], drafts[name].reverse) for name in stage}) > 1:
+            title = f"{listing(stage, 'and')} feed each other, so they must step together, in one direction"
+            report.error(drafts[stage[-1]].at.span, title)
+    return Wiring(clocks, stages)
+
+
+def _order(drafts: Mapping[str, Draft], report: Report) -> list[str]:
+    needs = {name: [w.layer for w in draft.wires if w.timing != "previous"] for name, draft in drafts.items()}
+    try:
+        return list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        circle = error.args[1]
+        at = next(wire.at for wire in drafts[circle[1]].wires if wire.layer == circle[0])
+        hint = f"write 'previous {at.text}' to use its activation from the step before"
+        report.error(at.span, f"these layers wait for each other: {' -> '.join(circle)}", hint)
+        report.stop_on_errors()
+        raise
+
+
+def _clock(draft: Draft, clocks: Mapping[str, Clock], served: list[Clock]) -> Clock:
+    if draft.coding and not draft.coding.ahead:
+        return draft.coding
+    stepping = (clocks.get(wire.layer) for wire in draft.wires if wire.timing in ("same", "previous"))
+    if clock := next(filter(None, stepping), None):
+        return clock
+    recurrent = any(wire.timing == "previous" for wire in draft.wires)
+    return next(iter(served), None) if recurrent else None
+
+
+def _described(clock: Clock) -> str:
+    return f"steps with the {clock.role} {clock.alphabet.column}" if clock else "runs once a word"
+
+
+def _check_layer(name: str, draft: Draft, drafts: Mapping[str, Draft], clocks: Mapping[str, Clock], report: Report) -> None:
+    clock = clocks[name]
+    if draft.coding and draft.coding.ahead:
+        if not clock or clock.role != "input" or clock.clusters or clock.alphabet != draft.coding.alphabet:
+            hint = f"feed it, step by step, from an input symbols({draft.coding.alphabet.column})"
+            report.error(draft.at.span, f"'{name}' predicts the next symbol, but does not step with its input", hint)
+    elif clock and clock.ahead:
+        report.error(draft.at.span, f"'{name}' has no input to step with")
+    if draft.reverse and draft.operation != Operation.DROPOUT and not (clock and clock.role == "input"):
+        report.error(draft.at.span, f"'{name}' {_described(clock)}, and only an input can be read in reverse")
+    for wire in draft.wires:
+        if fault := _fault(name, clock, wire, clocks[wire.layer]):
+            report.error(wire.at.span, *fault)
+        elif wire.timing == "previous" and (coding := drafts[wire.layer].coding) and coding.ahead:
+            report.error(wire.at.span, "the previous prediction's target is the current input", "use the input")
+
+
+def _fault(name: str, clock: Clock, wire: Wire, sender: Clock) -> tuple[str, str] | None:
+    source = f"'{wire.at.text}' {_described(sender)}"
+    if wire.timing in ("last", "all") and not (sender and sender.role == "input"):
+        return f"{source}, so it has no steps that are over by now", "only an input's layers can be read that way"
+    if wire.timing == "previous" and not sender:
+        return f"{source}, so it has no previous step", "leave out 'previous'"
+    if wire.timing in ("same", "previous") and sender and sender != clock:
+        hint = f"write 'last {wire.at.text}' to take its final state" if sender.role == "input" else ""
+        return f"{source}, but '{name}' {_described(clock)}", hint
+    return None

@@ -1,0 +1,134 @@
+"""How a word becomes a sequence of patterns over units, and how activations become a word again."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from netc.ir.alphabet import Alphabet, Word
+from netc.ir.arrays import Floats, require
+
+END = "<end>"
+STRESS_UNITS = ("<stress1>", "<stress2>")
+ACTIVE = 0.05  # the paper's threshold for a vowel to be said, and for a unit to count towards latency
+
+Chunk = Word  # the symbols of one step
+
+
+@frozen
+class Coding:
+    alphabet: Alphabet
+    role: Literal["input", "output"]
+    clusters: bool = False  # a step is vowels and the consonants after them, rather than one symbol
+    bigrams: bool = False
+    stress: bool = False
+    end: bool = False
+    softmax: bool = False  # one unit is on at a time, so a stressed vowel is a unit and the end is a step
+    ahead: bool = False  # each step's target is the next symbol
+    units: tuple[str, ...] = ()
+    groups: tuple[Word, ...] = ()  # the consonant groups that decoding chooses among
+
+    def __attrs_post_init__(self) -> None:
+        if self.units:
+            require(self.units[: len(self._fixed_units)] == self._fixed_units, "a coding has the wrong units")
+            require(self.groups or not self.clusters, "a coding has no consonant groups")
+
+    @property
+    def _fixed_units(self) -> tuple[str, ...]:
+        alphabet, joint = self.alphabet, self.stress and self.softmax
+        vowels = [alphabet.stressed(v, level) for v in alphabet.vowels for level in range(3)] if joint else alphabet.vowels
+        return (*[END] * self.end, *STRESS_UNITS * (self.stress and not joint), *vowels, *alphabet.consonants)
+
+    def fitted(self, words: Iterable[Word]) -> "Coding":
+        """This coding with its units: the declared symbols, and the bigrams of the training words."""
+        chunks = {chunk for word in words for chunk in self.chunks(word)} if self.clusters else set()
+        extra = {name for chunk in chunks for name in self._names(chunk)}.difference(self._fixed_units)
+        groups = {tuple(symbol for symbol in chunk if symbol not in self.alphabet.vowel_of) for chunk in chunks}
+        return evolve(self, units=(*self._fixed_units, *sorted(extra)), groups=tuple(sorted({(), *groups})))
+
+    def spoken(self, word: Word) -> Word:
+        """What of a word this coding keeps."""
+        return word if self.stress or not self.alphabet.stresses else self.alphabet.without_stress(word)
+
+    def chunks(self, word: Word) -> list[Chunk]:
+        """A word's steps. An input cluster takes a whole run of vowels, and an output cluster only one."""
+        word, vowels = self.spoken(word), self.alphabet.vowel_of
+        if not self.clusters:
+            return [(symbol,) for symbol in word[self.ahead :]] + [()] * (self.ahead or (self.softmax and self.end))
+        runs = self.role == "input"
+        cuts = [i for i in range(1, len(word)) if word[i] in vowels and not (runs and word[i - 1] in vowels)]
+        return [word[start:stop] for start, stop in zip([0, *cuts], [*cuts, len(word)], strict=True)]
+
+    def _names(self, chunk: Chunk) -> Iterator[str]:
+        vowels = self.alphabet.vowel_of
+        if self.softmax:
+            yield from chunk
+            return
+        plain = self.alphabet.without_stress(chunk)
+        yield from plain
+        yield from STRESS_UNITS[: max((vowels[symbol][1] for symbol in chunk if symbol in vowels), default=0)]
+        if self.bigrams:
+            yield from (f"{a}+{b}" for a, b in combinations(plain, 2) if (a in vowels) == (b in vowels))
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.units)}
+
+    @cached_property
+    def _patterns(self) -> dict[tuple[Chunk, bool], tuple[int, ...]]:
+        return {}
+
+    def pattern(self, chunk: Chunk, last: bool) -> tuple[int, ...]:
+        """The units that are on. A bigram that has no unit is left out."""
+        if (chunk, last) not in self._patterns:
+            names = {*self._names(chunk), *[END] * last}
+            self._patterns[chunk, last] = tuple(sorted(self._index[name] for name in names if name in self._index))
+        return self._patterns[chunk, last]
+
+    def unseen(self, word: Word) -> list[str]:
+        """The word's bigrams that no training word had."""
+        if not self.bigrams:
+            return []
+        return list(dict.fromkeys(n for chunk in self.chunks(word) for n in self._names(chunk) if n not in self._index))
+
+    @cached_property
+    def _group_vectors(self) -> Floats:
+        vectors = np.zeros((len(self.groups), len(self.units)), np.float32)
+        for row, group in enumerate(self.groups):
+            vectors[row, list(self.pattern(group, False))] = 1
+        return vectors
+
+    def decode(self, activations: Floats) -> tuple[list[Chunk], NDArray[np.bool_]]:
+        """For each row of [word, unit]: the step's symbols, and whether the word ends there."""
+        alphabet = self.alphabet
+        if self.softmax:
+            best = activations.argmax(axis=1)
+            return [() if self.units[unit] == END else (self.units[unit],) for unit in best.tolist()], (best == 0) & self.end
+        ended = (activations[:, 0] > 0.5) & self.end
+        first = self.end + len(STRESS_UNITS) * self.stress
+        levels = (activations[:, self.end : first] > 0.5).sum(axis=1).tolist()
+        rivals = activations[:, first : first + len(alphabet.vowels)] if self.clusters else activations[:, first:]
+        symbols = [self.units[first + unit] for unit in rivals.argmax(axis=1).tolist()]
+        if self.stress:
+            symbols = [alphabet.stressed(s, level) if s in alphabet.vowel_of else s for s, level in zip(symbols, levels, strict=True)]
+        if not self.clusters:
+            return [(symbol,) if not (self.ahead and end) else () for symbol, end in zip(symbols, ended, strict=True)], ended
+        # The nearest group to the square roots x: |x - g|² is least where 2 x.g - |g|² is greatest.
+        groups = self._group_vectors
+        nearest = (2 * np.sqrt(activations) @ groups.T - groups.sum(axis=1)).argmax(axis=1).tolist()
+        voiced = (rivals.max(axis=1) >= ACTIVE).tolist()
+        return [(s,) * said + self.groups[g] for s, said, g in zip(symbols, voiced, nearest, strict=True)], ended
+
+    def round_trip(self, words: list[Word]) -> list[Word]:
+        """The words as they are decoded from their own perfect patterns."""
+        steps = [self.chunks(word) for word in words]
+        distinct = list({chunk for chunks in steps for chunk in chunks})
+        perfect = np.zeros((len(distinct), len(self.units)), np.float32)
+        for row, chunk in enumerate(distinct):
+            perfect[row, list(self.pattern(chunk, not chunk))] = 1
+        decoded = dict(zip(distinct, self.decode(perfect)[0], strict=True))
+        return [tuple(symbol for chunk in chunks for symbol in decoded[chunk]) for chunks in steps]

@@ -1,0 +1,40 @@
+"""The words that a network is trained and tested on."""
+
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from netc.ir.alphabet import Word
+from netc.ir.arrays import Floats, Ints, require, require_column, require_indices
+
+TRAINING = "training"
+
+
+@frozen(eq=False)
+class Corpus:
+    name: str
+    words: tuple[str, ...]  # each row's name: its spelling as the table gives it
+    columns: dict[str, tuple[str, ...]]  # each row's symbols, separated by spaces
+    frequency: Floats
+    sets: tuple[str, ...]  # the training set, then the held-out ones
+    set_of: Ints  # NONE for a row in no set
+
+    def __attrs_post_init__(self) -> None:
+        require(all(len(column) == len(self.words) for column in self.columns.values()), "a corpus is ragged")
+        require_column("frequencies", self.frequency, np.float32, len(self.words))
+        require_column("corpus sets", self.set_of, np.int32, len(self.words))
+        require_indices("corpus sets", self.set_of, len(self.sets), optional=True)
+        require(self.sets[:1] == (TRAINING,) and (self.set_of == 0).any(), "a corpus has no training words")
+
+    def rows(self, name: str = TRAINING) -> list[int]:
+        return np.flatnonzero(self.set_of == self.sets.index(name)).tolist()
+
+    def symbols(self, column: str, rows: list[int]) -> list[Word]:
+        cells = self.columns[column]
+        return [tuple(cells[row].split(" ")) for row in rows]
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        """The first row of each word, in lower case."""
+        return {word.lower(): row for row, word in reversed(list(enumerate(self.words)))}

@@ -1,0 +1,1 @@
+"""The kernels of trained layers. `passes.py` is the place to start."""

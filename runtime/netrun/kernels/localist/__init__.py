@@ -1,0 +1,1 @@
+"""The kernel of localist networks. `simulation.py` is the place to start."""

@@ -1,0 +1,1 @@
+"""Training networks of layers, and naming words with them."""
