@@ -5,16 +5,26 @@ from typing import TYPE_CHECKING
 from netc.base.lazy import exports
 
 if TYPE_CHECKING:
+    from netrun.learning.training import learning_curve as learning_curve
+    from netrun.learning.training import train as train
+    from netrun.learning.naming import accuracy as accuracy
+    from netrun.learning.naming import activations as activations
+    from netrun.learning.naming import name as name
     from netrun.experiments.replication import replicate as replicate
     from netrun.production.produce import by_category as by_category
     from netrun.production.produce import produce as produce
     from netrun.production.produce import trace as trace
 
 _HOMES = {
+    "accuracy": "learning.naming",
+    "activations": "learning.naming",
     "by_category": "production.produce",
+    "learning_curve": "learning.training",
+    "name": "learning.naming",
     "produce": "production.produce",
     "replicate": "experiments.replication",
     "trace": "production.produce",
+    "train": "learning.training",
 }
 __all__ = [*_HOMES]
 __getattr__ = exports(__name__, _HOMES)

@@ -89,6 +89,11 @@ class Coding:
             self._patterns[chunk, last] = tuple(sorted(self._index[name] for name in names if name in self._index))
         return self._patterns[chunk, last]
 
+    @cached_property
+    def most_on(self) -> int:
+        """The most units that the pattern of a decoded step can have."""
+        return 1 + len(STRESS_UNITS) + max(len(self.pattern(group, False)) for group in (*self.groups, ()))
+
     def unseen(self, word: Word) -> list[str]:
         """The word's bigrams that no training word had."""
         if not self.bigrams:

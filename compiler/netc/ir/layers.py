@@ -99,6 +99,13 @@ class LayerGraph:
     phases: tuple[Phase, ...]
     latency: Formula
 
+    def feeders(self, index: int) -> set[int]:
+        """A layer, and all that it depends on."""
+        found = [index]
+        for layer in found:
+            found += {source.layer for source in self.layers[layer].sources}.difference(found)
+        return set(found)
+
     def sizes(self, numbers: Sequence[float]) -> list[int]:
         """Each layer's units, given the parameters' values in order."""
         sizes: list[int] = []

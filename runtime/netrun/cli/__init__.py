@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from netc.base import terminal
 from netc.base.errors import nearest
-from netrun.cli import production, replication
+from netrun.cli import learning, production, replication
 
 app = terminal.application(
     "Run, train and analyse networks.\n\n"
@@ -16,6 +16,8 @@ app = terminal.application(
 
 _COMMANDS: dict[Callable[..., None], str] = {
     production.produce: "netrun lintu_metso.net --target linnu+ssa+si --runs 1000 --seed 7",
+    learning.train: "netrun train monosyllabic.net --seed 1",
+    learning.name: "netrun name bisyllabic.net blape uphill",
     replication.replicate: "netrun replicate finnpro",
 }
 for _command, _example in _COMMANDS.items():

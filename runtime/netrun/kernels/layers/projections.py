@@ -10,7 +10,7 @@ from netrun.kernels.layers.layout import NO_UNIT, Graph, Tile, Words
 from netrun.kernels.layers.matrix import Left, Result, Right, multiply, panel_row, picked, spaced
 from netrun.kernels.layers.rows import pattern, sender_row
 
-_ROWS_AT_ONCE = 256  # of a weight gradient's sum, so that they stay in the cache
+_ROWS_AT_ONCE = 128  # of a weight gradient's sum, so that they stay in the cache
 
 NET = 0  # memory starts with one row's net input, or its error
 

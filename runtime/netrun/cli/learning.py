@@ -1,0 +1,84 @@
+"""The commands that train networks of layers and read with them."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import netc
+import netrun
+from netc.base import terminal
+from netc.base.errors import UsageError
+from netc.base.files import check_output
+from netc.base.results import Table
+from netc.base.terminal import Format, FormatOption
+from netrun.cli.options import Latency, NetworkArgument, RequiredNetwork, Seed, Settings, Threads, WeightsFile, overrides
+
+WordArguments = Annotated[list[str] | None, typer.Argument(metavar="WORD...", show_default=False)]
+WordFile = Annotated[Path | None, typer.Option("--words", help="A list of words, or a table with a 'word' column.")]
+
+
+def train(
+    network: NetworkArgument = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="Default: NAME.weights beside the source.")] = None,
+    seed: Seed = None,
+    updates: Annotated[int | None, typer.Option(help="Shorten or lengthen the recipe to this many updates.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace weights that are there already.")] = False,
+    settings: Settings = None,
+    threads: Threads = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Train a network by the recipe in its source, and show its accuracy."""
+    with terminal.progress_bar("training") as progress:
+        trained = netrun.train(
+            network, output, seed=seed, updates=updates, parameters=overrides(settings), threads=threads,
+            resume=resume, force=force, progress=progress,
+        )
+    terminal.show(netrun.accuracy(trained, threads=threads), form)
+
+
+def wanted_words(words: list[str] | None, file: Path | None) -> list[str] | Path:
+    if bool(words) == (file is not None):
+        raise UsageError("give either some words or --words FILE")
+    return file or words or []
+
+
+def show_items(table: Table, form: Format) -> None:
+    """Print a row for each word, and end with status 1 if one was refused."""
+
+    def filled(table: Table) -> str:
+        columns = tuple(name for name in table.columns if any(cell not in (None, "") for cell in table[name]))
+        return terminal.plain(Table(columns, table.rows))
+
+    terminal.show(table, form, filled)
+    if any(table["problem"]):
+        raise typer.Exit(1)
+
+
+def name(
+    network: RequiredNetwork,
+    words: WordArguments = None,
+    file: WordFile = None,
+    layer: Annotated[str | None, typer.Option(help="The layer whose activations are written.")] = None,
+    activations: Annotated[Path | None, typer.Option(help="Write the --layer's activations to this CSV file.")] = None,
+    latency: Latency = None,
+    weights: WeightsFile = None,
+    settings: Settings = None,
+    threads: Threads = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Read words aloud, with a latency for each."""
+    wanted, parameters = wanted_words(words, file), overrides(settings)
+    if (layer is None) != (activations is None):
+        raise UsageError("--layer and --activations go together, as in: --layer plan --activations plan.csv")
+    if activations:
+        check_output(activations, file)
+    model = netc.load(network)
+    with terminal.progress_bar("naming") as progress:
+        table = netrun.name(
+            model, wanted, weights=weights, latency=latency, parameters=parameters, threads=threads, progress=progress
+        )
+    if activations and layer is not None:
+        netrun.activations(model, wanted, layer, weights=weights, parameters=parameters, threads=threads).save(activations)
+    show_items(table, form)

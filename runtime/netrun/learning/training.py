@@ -1,0 +1,169 @@
+"""`netrun.train`: runs a network's recipe, with a learning curve, checkpoints and a guard against divergence."""
+
+import math
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from attrs import asdict, evolve
+
+import netc
+from netc.base import limits
+from netc.base.errors import NetcError, UsageError, require_range
+from netc.base.files import CHECKPOINT_SUFFIX, SOURCE_SUFFIX, PathLike, check_output
+from netc.base.notices import Progress, log, no_progress
+from netc.base.results import Table
+from netc.ir import storage
+from netc.ir.network import TRAINED, Network
+from netc.ir.weights import CurvePoint, Weights
+from netrun.learning.machine import layers_of
+from netrun.learning.schedule import Schedule
+from netrun.learning.updates import Marks, Updater
+from netrun.learning.weights import differences, fingerprint, own_path, read_weights, save_weights
+from netrun.provenance import chosen_seed, provenance
+from netrun.threads import thread_count
+
+CHECKPOINT_SECONDS = 10.0
+_CURVE_POINTS = 200
+_MOST_UPDATES_A_POINT = 200
+_DIVERGED = 5  # times the cross-entropy of guessing, or of the first batch if that is more
+_MOMENTS = ("velocity", "squares")
+
+
+def train(
+    network: Network | PathLike | None,
+    output: PathLike | None = None,
+    *,
+    seed: int | None = None,
+    updates: int | None = None,
+    parameters: Mapping[str, float] | None = None,
+    threads: int | None = None,
+    resume: bool = False,
+    force: bool = False,
+    save: bool = True,
+    progress: Progress = no_progress,
+) -> Network:
+    """Train a network, and return it with its weights.
+
+    They are written to `output`, by default NAME.weights beside the source, and the learning curve beside
+    them. Without `save`, nothing is read or written.
+    """
+    network = netc.load(network)
+    if not layers_of(network).phases:
+        raise NetcError(f"{network.name} has no recipe; add one, as in: train {{ updates = 1000, batch = 100, rate = 0.01 }}")
+    if updates is not None:
+        require_range("updates", updates, 1, limits.UPDATES)
+    if resume and not save:
+        raise UsageError("there is no checkpoint to resume from when nothing is saved")
+    path = Path(output) if output is not None else own_path(network)
+    checkpoint = path.with_suffix(CHECKPOINT_SUFFIX) if save else None
+    if checkpoint:
+        _check_places(path, checkpoint, resume, force)
+    overrides = dict(parameters or {})
+    if checkpoint and resume:
+        start = _resumed(network, checkpoint, seed, updates, overrides, threads)
+    else:
+        values = network.values(overrides)
+        total = Schedule(layers_of(network).phases, values, updates).total
+        start = Weights({}, fingerprint(network, values), chosen_seed(seed), thread_count(threads), 0, total, (), overrides)
+    weights = evolve(_run(network, start, checkpoint, progress), moments={})
+    trained = evolve(network, weights=weights)
+    if checkpoint:
+        save_weights(path, network, weights)
+        learning_curve(trained).save(curve := path.with_suffix(".curve.csv"))
+        checkpoint.unlink(missing_ok=True)
+        log.info(f"wrote {path} and {curve}")
+    return trained
+
+
+def learning_curve(network: Network) -> Table:
+    """A trained network's loss and accuracy, as means over the batches since the row before."""
+    weights = network.weights
+    if weights is None:
+        raise NetcError(f"{network.name} has no weights with it; give what netrun.train returns")
+    about = provenance(network, weights.overrides, seed=weights.seed, threads=weights.threads)
+    return Table.of(map(asdict, weights.curve), about)
+
+
+def _check_places(path: Path, checkpoint: Path, resume: bool, force: bool) -> None:
+    if path.suffix.lower() in (SOURCE_SUFFIX, CHECKPOINT_SUFFIX) or not path.name:
+        raise NetcError(f"{path}: weights need another name, such as one that ends in .weights")
+    check_output(path.with_suffix(".curve.csv"))
+    if not os.access(path.parent, os.W_OK):
+        raise NetcError(f"{path}: cannot be written, since its folder is read-only; choose a place with -o")
+    if os.path.exists(path):
+        if path.suffix != ".weights" and storage.kind_of(path) != TRAINED:
+            raise NetcError(f"{path}: does not hold weights, and will not be replaced")
+        if not force and not resume:
+            raise NetcError(f"{path}: holds trained weights; --force replaces them, and -o writes elsewhere")
+        if not force and os.path.exists(checkpoint):
+            raise NetcError(f"{path}: holds trained weights; add --force to replace them when the training ends")
+    if resume and not os.path.exists(checkpoint):
+        raise NetcError(f"{checkpoint}: there is no checkpoint to resume from")
+    if not resume and not force and os.path.exists(checkpoint):
+        raise NetcError(f"{checkpoint}: holds an unfinished training; --resume goes on with it, and --force starts again")
+
+
+def _resumed(
+    network: Network, checkpoint: Path, seed: int | None, updates: int | None, overrides: dict[str, float], threads: int | None
+) -> Weights:
+    start = read_weights(checkpoint)
+    if changed := differences(start, fingerprint(network, network.values(start.overrides | overrides))):
+        raise NetcError(f"{checkpoint}: cannot be resumed, because the {changed} changed; --force starts again")
+    for option, given, recorded in (("seed", seed, start.seed), ("updates", updates, start.planned), ("threads", threads, start.threads)):
+        if given not in (None, recorded):
+            raise UsageError(f"{checkpoint}: was started with --{option} {recorded}, and goes on with that")
+    log.info(f"resuming after update {start.updates:,}, with seed {start.seed} and {start.threads} threads")
+    return start
+
+
+def _run(network: Network, start: Weights, checkpoint: Path | None, progress: Progress) -> Weights:
+    values = network.values(start.overrides)
+    schedule = Schedule(layers_of(network).phases, values, start.planned)
+    stride = max(1, min(_MOST_UPDATES_A_POINT, start.planned // _CURVE_POINTS))
+    with Updater(network, values, start.seed, thread_count(start.threads)) as updater:
+        machine, learner = updater.machine, updater.learner
+        if start.blocks:
+            updater.load(start.blocks)
+            for moment in _MOMENTS:
+                getattr(learner, moment)[:] = machine.pack({n: start.moments.get(f"{moment} {n}", 0 * b) for n, b in start.blocks.items()})
+        live = (learner.weights, learner.velocity, learner.squares)
+        curve = list(start.curve)
+        good = (start.updates, len(curve), np.stack(live))  # replaced in one step, so Ctrl-C never finds it half made
+
+        def last_good() -> Weights:
+            done, points, (weights, *moments) = good
+            memory = {f"{m} {n}": b for m, flat in zip(_MOMENTS, moments, strict=True) for n, b in machine.unpack(flat).items()}
+            return evolve(start, blocks=machine.unpack(weights), updates=done, curve=tuple(curve[:points]), moments=memory)
+
+        limit, saved = _DIVERGED * updater.chance_loss(), time.monotonic()
+        marks: list[Marks] = []
+        try:
+            for number in range(start.updates, start.planned):
+                phase, count, rate = schedule.at(number)
+                if count == 1:  # each phase's optimiser starts afresh
+                    learner.velocity[:] = learner.squares[:] = 0
+                marks.append(updater.update(phase, number, count, rate))
+                if number == 0:
+                    limit = max(limit, _DIVERGED * marks[0].cross_entropy)
+                ends_point = (number + 1) % stride == 0 or number + 1 == start.planned
+                if not marks[-1].cross_entropy <= limit or (ends_point and not all(abs(a).max() < 1e30 for a in live)):
+                    kept = f"; the last good weights, from update {good[0]:,}, are in {checkpoint}" * bool(checkpoint)
+                    raise NetcError(f"the training diverged at update {number + 1:,}: try a lower rate than {rate:g}{kept}")
+                if ends_point:
+                    loss, _, accuracy = np.mean(marks, axis=0).tolist()
+                    curve.append(CurvePoint(number + 1, phase.name, rate, loss, accuracy))
+                    marks, good = [], (number + 1, len(curve), np.stack(live))
+                    progress(number + 1, start.planned, f"loss {loss:.4g}, accuracy {accuracy:.1%}")
+                    if checkpoint and time.monotonic() - saved > CHECKPOINT_SECONDS:
+                        save_weights(checkpoint, network, last_good())
+                        saved = time.monotonic()
+        except (KeyboardInterrupt, NetcError) as stop:
+            if checkpoint:
+                save_weights(checkpoint, network, last_good())
+                if isinstance(stop, KeyboardInterrupt):
+                    log.warning(f"stopped; {checkpoint} holds {good[0]:,} updates, and --resume goes on from there")
+            raise
+        return last_good()

@@ -1,0 +1,106 @@
+"""Matches weights to a source by what they depend on, and finds and keeps their files."""
+
+import os
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+
+from attrs import astuple, evolve
+
+from netc.base.errors import NetcError, listing
+from netc.base.files import WEIGHTS_SUFFIX, digest
+from netc.base.notices import log
+from netc.ir import storage
+from netc.ir.arrays import NONE
+from netc.ir.network import TRAINED, Network, Trained
+from netc.ir.weights import Weights
+from netrun.learning.machine import layers_of
+
+
+def fingerprint(network: Network, values: Mapping[str, float]) -> dict[str, str]:
+    """A hash of each thing that trained weights depend on. Comments, layout and order play no part."""
+    spec, numbers = layers_of(network), list(values.values())
+    corpus, sizes = spec.corpus, spec.sizes(numbers)
+
+    def value(parameter: int) -> float | None:
+        return None if parameter == NONE else numbers[parameter]
+
+    def summary(items: object) -> str:
+        return digest(*sorted(map(repr, items)))  # type: ignore[call-overload]
+
+    layers = list(zip(spec.layers, sizes, strict=True))
+    rows = corpus.rows()
+    columns = [corpus.columns[name] for name in sorted({coding.alphabet.column for coding in spec.codings})]
+    used = {layer.name: spec.codings[layer.coding] for layer in spec.layers if layer.coding != NONE}
+    phases = [
+        (p.error, p.optimiser, p.schedule, [values.get(t, t) if isinstance(t, str) else t for t in p.scale], p.numbers(values))
+        for p in spec.phases
+    ]
+    return {
+        "layers": summary(
+            (layer.name, layer.operation.name, layer.activation.name, layer.reverse, size * (layer.coding == NONE))
+            for layer, size in layers
+        ),
+        "wiring": summary(spec.block_name(layer, source) for layer in spec.layers for source in layer.sources),
+        "codings": summary((name, astuple(evolve(coding, units=(), groups=()))) for name, coding in used.items()),
+        "corpus": summary("\t".join([*(c[row] for c in columns), count]) for row, count in zip(rows, map(str, corpus.frequency[rows].tolist()), strict=True)),
+        "recipe": summary(
+            [
+                phases,
+                *((layer.name, value(layer.bias), value(layer.dropout)) for layer in spec.layers),
+                *((spec.block_name(layer, s), value(s.spread)) for layer in spec.layers for s in layer.sources),
+            ]
+        ),
+    }
+
+
+def differences(weights: Weights, wanted: Mapping[str, str]) -> str:
+    return listing((part for part in wanted if weights.fingerprint.get(part) != wanted[part]), "and")
+
+
+def own_path(network: Network) -> Path:
+    """Beside the source; for a bundled model, in the working folder."""
+    return Path(network.folder, network.name + WEIGHTS_SUFFIX)
+
+
+def _shipped_folder() -> Path:
+    return Path(str(files("netc.networks"))).resolve()
+
+
+def read_weights(path: Path) -> Weights:
+    return storage.load(path, TRAINED, Trained).weights
+
+
+def save_weights(path: Path, network: Network, weights: Weights) -> None:
+    """The network goes into the file too, except among the bundled models, whose sources are always there."""
+    shipped = path.resolve().parent == _shipped_folder()
+    storage.save(path, TRAINED, Trained(weights, None if shipped else evolve(network, weights=None, folder="")))
+
+
+def find_weights(network: Network, overrides: Mapping[str, float], path: Path | None = None) -> tuple[Weights, str]:
+    """The network's weights and where they came from: those given, else the user's, else the shipped ones."""
+    if path is None and network.weights:
+        weights, origin = network.weights, f"{network.name}, as given"
+    else:
+        shipped = _shipped_folder() / own_path(network).name
+        path = path or next((place for place in (own_path(network), shipped) if os.path.exists(place)), None)
+        if path is None:
+            raise NetcError(f"{network.name} has not been trained; run: netrun train {network.name}.net")
+        weights, origin = read_weights(path), f"<bundled>/{path.name}" if path == shipped else str(path)
+        log.info(f"using the weights in {origin}")
+    # Values that were set for the training hold again, unless this command sets others.
+    known = {parameter.name for parameter in network.parameters}
+    trained_with = {name: value for name, value in weights.overrides.items() if name in known}
+    if changed := differences(weights, fingerprint(network, network.values({**trained_with, **overrides}))):
+        force = " --force" * (not origin.startswith("<bundled>"))
+        raise NetcError(
+            f"{origin}: these weights do not match {network.name}, because its {changed} changed; "
+            f"undo that, or run: netrun train {network.name}.net{force}"
+        )
+    if weights.updates < weights.planned:
+        log.warning(f"{origin}: this training stopped after {weights.updates:,} of {weights.planned:,} updates")
+    return weights, origin
+
+
+def identity(weights: Weights) -> str:
+    return digest(*(weights.blocks[name].tobytes() for name in sorted(weights.blocks)))
