@@ -1,6 +1,6 @@
 """The sequence encoder in PyTorch, for timing beside netrun. Nothing else in the project uses PyTorch.
 
-The peers get their batches ready-made: drawn, coded, sorted and packed before the clock starts.
+An update includes drawing its batch from a corpus that is coded beforehand, as netrun's does.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_padded_sequence
 
 from netrun.learning.updates import Updater
 
@@ -22,39 +21,57 @@ class Batch(NamedTuple):
     target_lengths: Any
 
 
-def draw_batch(updater: Updater, size: int, seed: int) -> Batch:
-    words, codings = updater.words, updater.machine.spec.codings
-    drawn = np.random.default_rng(seed).integers(len(updater.rows), size=size)
-    drawn = drawn[np.argsort(-words.length[0, drawn], kind="stable")]
-    parts = []
-    for index, coding in enumerate(codings):
-        lengths = words.length[index, drawn]
-        dense = np.zeros((lengths.max(), size, len(coding.units) + 1), np.float32)
+def coded_corpus(updater: Updater) -> Batch:
+    words, parts = updater.words, []
+    for index, coding in enumerate(updater.machine.spec.codings):
+        lengths = words.length[index]
+        dense = np.zeros((lengths.max(), len(lengths), len(coding.units) + 1), np.float32)
         for step in range(lengths.max()):
             (samples,) = np.nonzero(lengths > step)
-            dense[step, samples[:, None], words.units[words.first[index, drawn[samples]] + step]] = 1
+            dense[step, samples[:, None], words.units[words.first[index, samples] + step]] = 1
         parts += [torch.from_numpy(dense[:, :, :-1].copy()), torch.from_numpy(lengths)]
     return Batch(*parts)
 
 
-def padded_rnn(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch], Any], Callable[[Any], Any]]:
+def padded(corpus: Batch, drawn: Any) -> Batch:
+    inputs, targets = corpus.input_lengths[drawn], corpus.target_lengths[drawn]
+    return Batch(
+        corpus.inputs[: inputs.max(), drawn], inputs, corpus.targets[: targets.max(), drawn], targets
+    )
+
+
+def packed(patterns: Any, lengths: Any, drawn: Any) -> tuple[Any, list[int], Any]:
+    """The rows of each step in turn with the longest words first, their counts, and that order."""
+    lengths, order = lengths[drawn].sort(descending=True)
+    present = torch.arange(lengths[0])[:, None] < lengths
+    steps, samples = present.nonzero(as_tuple=True)
+    rows = patterns.flatten(0, 1).index_select(0, steps * patterns.shape[1] + drawn[order][samples])
+    return rows, present.sum(1).tolist(), order
+
+
+def padded_rnn(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], Any], Callable[[Any], Any]]:
     """The model, how to prepare a batch for it, and its loss."""
     letters, hidden, plan, _, phonemes = sizes
-    model = nn.ModuleList([nn.RNN(letters, hidden), nn.Linear(hidden, plan), nn.RNN(plan, hidden), nn.Linear(hidden, phonemes)])
+    model = nn.ModuleList(
+        [nn.RNN(letters, hidden), nn.Linear(hidden, plan), nn.RNN(plan, hidden), nn.Linear(hidden, phonemes)]
+    )
 
-    def prepare(batch: Batch) -> Any:
+    def prepare(corpus: Batch, drawn: Any) -> Any:
+        batch = padded(corpus, drawn)
         return batch, (torch.arange(len(batch.targets))[:, None] < batch.target_lengths)[:, :, None].float()
 
     def loss(prepared: Any) -> Any:
         batch, mask = prepared
         states = model[0](batch.inputs)[0][batch.input_lengths - 1, torch.arange(len(batch.input_lengths))]
         decoded = model[2](model[1](states).tanh().expand(len(batch.targets), -1, -1))[0]
-        return functional.binary_cross_entropy_with_logits(model[3](decoded), batch.targets, mask, reduction="sum")
+        return functional.binary_cross_entropy_with_logits(
+            model[3](decoded), batch.targets, mask, reduction="sum"
+        )
 
     return model, prepare, loss
 
 
-def packed_by_hand(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch], Any], Callable[[Any], Any]]:
+def packed_by_hand(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], Any], Callable[[Any], Any]]:
     """No padding, no context product at the first step, and the plan projected once."""
     letters, hidden, plan, _, phonemes = sizes
     model = nn.ModuleList(
@@ -65,12 +82,14 @@ def packed_by_hand(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch], Any],
     )
     read, encode, to_plan, from_plan, decode, say = model
 
-    def prepare(batch: Batch) -> Any:
-        inputs = pack_padded_sequence(batch.inputs, batch.input_lengths)
-        targets = pack_padded_sequence(batch.targets, batch.target_lengths, enforce_sorted=False)
-        starts = inputs.batch_sizes.cumsum(0) - inputs.batch_sizes
-        finals = (starts[batch.input_lengths - 1] + torch.arange(len(batch.input_lengths)))[targets.sorted_indices]
-        return inputs.data, inputs.batch_sizes.tolist(), finals, targets.data, targets.batch_sizes.tolist()
+    def prepare(corpus: Batch, drawn: Any) -> Any:
+        inputs, counts, order = packed(corpus.inputs, corpus.input_lengths, drawn)
+        drawn = drawn[order]
+        targets, target_counts, order = packed(corpus.targets, corpus.target_lengths, drawn)
+        finals = torch.tensor([0, *counts]).cumsum(0)[corpus.input_lengths[drawn] - 1] + torch.arange(
+            len(drawn)
+        )
+        return inputs, counts, finals[order], targets, target_counts
 
     def recur(drives: Any, context: nn.Linear) -> Any:
         states = [drives[0].tanh()]
@@ -80,22 +99,36 @@ def packed_by_hand(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch], Any],
 
     def loss(prepared: Any) -> Any:
         inputs, input_counts, finals, targets, target_counts = prepared
-        drive = from_plan(to_plan(recur(read(inputs).split(input_counts), encode).index_select(0, finals)).tanh_())
+        drive = from_plan(
+            to_plan(recur(read(inputs).split(input_counts), encode).index_select(0, finals)).tanh_()
+        )
         decoded = recur([drive[:count] for count in target_counts], decode)
         return functional.binary_cross_entropy_with_logits(say(decoded), targets, reduction="sum")
 
     return model, prepare, loss
 
 
-def trainer(peer: Any, batches: list[Batch], optimiser: Callable[..., Any]) -> Callable[[], None]:
-    """A function that does one update on each batch."""
-    model, prepare, loss = peer
-    ready, stepper = [prepare(batch) for batch in batches], optimiser(model.parameters())
+def trainer(
+    peer: Any,
+    updater: Updater,
+    samples: int,
+    updates: int,
+    optimiser: Callable[..., Any],
+    beforehand: bool = False,
+) -> Callable[[], None]:
+    """A function that does some updates."""
+    (model, prepare, loss), corpus = peer(updater.machine.sizes), coded_corpus(updater)
+    stepper = optimiser(model.parameters())
+
+    def batch() -> Any:
+        return prepare(corpus, torch.randint(len(corpus.input_lengths), (samples,)))
+
+    ready = [batch() for _ in range(updates * beforehand)]
 
     def train() -> None:
-        for prepared in ready:
+        for update in range(updates):
             stepper.zero_grad()
-            loss(prepared).backward()
+            loss(ready[update] if beforehand else batch()).backward()
             stepper.step()
 
     return train

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -51,3 +52,21 @@ def build():
         return netc.compile(name)
 
     return compile_text
+
+
+@pytest.fixture
+def german(build):
+    """Compiles layers over a tiny German corpus; by default, a sequence encoder."""
+    good = Path(__file__).parent / "programs" / "good"
+    shutil.copy(good / "german.tsv", ".")
+    encoder = """
+        input letters = vc_clusters(spelling) with open_bigrams
+        layer encoder = srn(48, tanh) from letters
+        layer plan = 30 tanh from last encoder
+        layer decoder = srn(48, tanh) from plan
+        output phonemes = vc_clusters(pronunciation) with open_bigrams, stress, end from decoder
+        train { updates = 400, batch = 16, optimiser = adamw, rate = 0.02, final_rate = 0 }
+    """
+    return lambda layers=encoder, more="": build(
+        f"{(good / 'german.layers').read_text(encoding='utf-8')}{layers}\n{more}"
+    )

@@ -13,8 +13,8 @@ from netc.base.errors import NetcError, listing, nearest
 from netc.base.files import (
     CHECKPOINT_SUFFIX,
     COMPILED_SUFFIX,
-    WEIGHTS_SUFFIX,
     SOURCE_SUFFIX,
+    WEIGHTS_SUFFIX,
     PathLike,
     cache_folder,
     digest,

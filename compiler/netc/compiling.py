@@ -10,9 +10,9 @@ from netc.checking.model import check_model, is_trainable
 from netc.checking.parameters import Parameters
 from netc.ir.network import Network
 from netc.lowering.circuit import lower_circuit
+from netc.lowering.layers import lower_layers
 from netc.syntax.loader import Loader
 from netc.syntax.program import Program, read_program
-from netc.lowering.layers import lower_layers
 
 
 @frozen
@@ -28,7 +28,11 @@ def compile_source(path: Path, loader: Loader) -> Compilation:
     program = read_program(path, loader, report)
     report.stop_on_errors()
     parameters = Parameters(program, report)
-    network = _trainable(program, parameters, report) if is_trainable(program, report) else _localist(program, parameters, report)
+    network = (
+        _trainable(program, parameters, report)
+        if is_trainable(program, report)
+        else _localist(program, parameters, report)
+    )
     listed = parameters.finish()
     report.stop_on_errors()
     built = Network(path.stem, tuple(program.dependencies), listed, **network)
@@ -38,7 +42,9 @@ def compile_source(path: Path, loader: Loader) -> Compilation:
 def _localist(program: Program, parameters: Parameters, report: Report) -> dict[str, Any]:
     circuit, morphology = lower_circuit(check_model(program, parameters, report), report)
     if not morphology:
-        report.warn(program.start, "this model has nothing to produce", "declare a stem, as in: stem lintu = lintu")
+        report.warn(
+            program.start, "this model has nothing to produce", "declare a stem, as in: stem lintu = lintu"
+        )
     return {"circuit": circuit, "morphology": morphology}
 
 

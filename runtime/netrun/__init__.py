@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 from netc.base.lazy import exports
 
 if TYPE_CHECKING:
-    from netrun.learning.training import learning_curve as learning_curve
-    from netrun.learning.training import train as train
+    from netrun.experiments.replication import replicate as replicate
     from netrun.learning.naming import accuracy as accuracy
     from netrun.learning.naming import activations as activations
     from netrun.learning.naming import name as name
-    from netrun.experiments.replication import replicate as replicate
+    from netrun.learning.training import learning_curve as learning_curve
+    from netrun.learning.training import train as train
     from netrun.production.produce import by_category as by_category
     from netrun.production.produce import produce as produce
     from netrun.production.produce import trace as trace

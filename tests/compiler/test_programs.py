@@ -30,7 +30,7 @@ def test_good_programs_say_what_they_promise(path):
 
 @pytest.mark.parametrize("name", netc.examples()["name"])
 def test_bundled_models_have_no_warnings(name):
-    assert netc.check(name) == []
+    assert [d for d in netc.check(name) if d.level != "note"] == []
 
 
 @pytest.mark.parametrize("source_form", ["NFC", "NFD"])

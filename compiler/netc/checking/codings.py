@@ -1,6 +1,7 @@
 """Checks the codings of inputs and outputs, and finds words that they cannot carry."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from netc.base.diagnostics import Report, Span
 from netc.base.errors import listing
@@ -17,14 +18,18 @@ _OPTIONS = {
 }
 
 
-def check_coding(written: tree.Coding, is_input: bool, alphabets: Mapping[str, Alphabet], report: Report) -> Coding | None:
+def check_coding(
+    written: tree.Coding, is_input: bool, alphabets: Mapping[str, Alphabet], report: Report
+) -> Coding | None:
     kind, errors = written.kind.text, len(report.errors)
     known = _OPTIONS.get((kind, "input" if is_input else "output"))
     if known is None:
         report.unknown(written.kind.span, "coding", kind, ["vc_clusters", "symbols"])
     if written.column.text not in alphabets:
         hint = f"declare them, as in: symbols {written.column.text} {{ ... }}"
-        report.unknown(written.column.span, "column with symbols called", written.column.text, alphabets, hint)
+        report.unknown(
+            written.column.span, "column with symbols called", written.column.text, alphabets, hint
+        )
     if known is None or len(report.errors) > errors:
         return None
     alphabet, options = alphabets[written.column.text], {option.text: option for option in written.options}
@@ -32,13 +37,19 @@ def check_coding(written: tree.Coding, is_input: bool, alphabets: Mapping[str, A
         if name not in known:
             report.unknown(option.span, "option for this coding called", name, known)
     if "stress" in options and not alphabet.stresses:
-        report.error(options["stress"].span, f"the {alphabet.column} symbols have no stress marks", "add them, as in: stress 0 2 1")
+        report.error(
+            options["stress"].span,
+            f"the {alphabet.column} symbols have no stress marks",
+            "add them, as in: stress 0 2 1",
+        )
     if kind == "vc_clusters" and not alphabet.vowels:
         report.error(written.kind.span, f"clusters need vowels, and the {alphabet.column} symbols have none")
     if not is_input and "end" not in options:
         report.error(written.kind.span, "an output needs an end unit, to know when to stop", "add: with end")
-    flags = {name: name in options for name in ("stress", "end", "softmax", "ahead")}
-    return Coding(alphabet, "input" if is_input else "output", kind == "vc_clusters", "open_bigrams" in options, **flags)
+    flags: dict[str, Any] = {name: name in options for name in ("stress", "end", "softmax", "ahead")}
+    return Coding(
+        alphabet, "input" if is_input else "output", kind == "vc_clusters", "open_bigrams" in options, **flags
+    )
 
 
 def report_lost_words(coding: Coding, corpus: Corpus, span: Span, report: Report) -> None:

@@ -37,12 +37,18 @@ def check_symbols(program: Program, report: Report) -> dict[str, Alphabet]:
         if sum(not mark.text for mark in stress.marks) > 1:
             report.error(stress.marks[0].span, "the three stress marks must differ")
         vowels, consonants, marks = (
-            tuple(dict.fromkeys(n.text for row in rows if row.kind == kind for n in row.names if n.text in declared))
+            tuple(
+                dict.fromkeys(
+                    n.text for row in rows if row.kind == kind for n in row.names if n.text in declared
+                )
+            )
             for kind in ("vowels", "consonants", "marks")
         )
         if not vowels and not consonants:
             report.error(statement.name.span, f"'{column}' has no vowels or consonants")
-        alphabets[column] = Alphabet(column, vowels, consonants, marks, tuple(m.text for m in stress.marks), stress.before)
+        alphabets[column] = Alphabet(
+            column, vowels, consonants, marks, tuple(m.text for m in stress.marks), stress.before
+        )
     return alphabets
 
 
@@ -50,11 +56,16 @@ def check_corpus(program: Program, alphabets: Iterable[Alphabet], report: Report
     """The last corpus that is declared, so that a file can replace the one that it imports."""
     statements = program.all(tree.Corpus)
     if not statements:
-        report.error(program.start, "this model has no corpus", 'name a table of words, as in: corpus "words.tsv"')
+        report.error(
+            program.start, "this model has no corpus", 'name a table of words, as in: corpus "words.tsv"'
+        )
         return None
     statement, errors = statements[-1], len(report.errors)
     columns = {alphabet.column: alphabet for alphabet in alphabets}
-    required = {name: HEADINGS.get(name, ()) for name in [*columns, *["split"] * bool(statement.training or statement.held_out)]}
+    required = {
+        name: HEADINGS.get(name, ())
+        for name in [*columns, *["split"] * bool(statement.training or statement.held_out)]
+    }
     try:
         path = program.locate(statement.path, report)
         if path is None:
@@ -73,7 +84,9 @@ def check_corpus(program: Program, alphabets: Iterable[Alphabet], report: Report
             if count is None or not 0 <= count < 1e30:
                 raise NetcError("its frequency must be a number, 0 or more")
         except NetcError as error:
-            report.error(statement.path.span, f"{table.place(record)}, the word '{record.cells[naming][:40]}': {error}")
+            report.error(
+                statement.path.span, f"{table.place(record)}, the word '{record.cells[naming][:40]}': {error}"
+            )
     words = tuple(record.cells[naming] for record in table.records)
     sets, set_of = _sets(statement, table, words, report)
     if len(report.errors) > errors:
@@ -82,7 +95,9 @@ def check_corpus(program: Program, alphabets: Iterable[Alphabet], report: Report
     return Corpus(path.name, words, symbols, floats(count or 0 for count in frequency), sets, set_of)
 
 
-def _sets(statement: tree.Corpus, table: InputTable, words: tuple[str, ...], report: Report) -> tuple[tuple[str, ...], Ints]:
+def _sets(
+    statement: tree.Corpus, table: InputTable, words: tuple[str, ...], report: Report
+) -> tuple[tuple[str, ...], Ints]:
     labels = [record.cells.get("split", "").casefold() for record in table.records]
     named, present = [*statement.training, *statement.held_out], sorted(set(labels))
     distinct(report, "split", named)
@@ -90,8 +105,10 @@ def _sets(statement: tree.Corpus, table: InputTable, words: tuple[str, ...], rep
         if name.text.casefold() not in present:
             report.unknown(name.span, f"row in {statement.path.text} whose split is", name.text, present)
     if not named and len(present) > 1:
-        hint = f"say which to use, as in: corpus \"{statement.path.text}\" {{ train on {present[-1]} }}"
-        report.error(statement.path.span, "the corpus has a split column, but the model does not use it", hint)
+        hint = f'say which to use, as in: corpus "{statement.path.text}" {{ train on {present[-1]} }}'
+        report.error(
+            statement.path.span, "the corpus has a split column, but the model does not use it", hint
+        )
     sets = [TRAINING, *(name.text for name in statement.held_out)]
     numbers = {name.text.casefold(): 0 for name in statement.training}
     numbers |= {name.text.casefold(): number for number, name in enumerate(statement.held_out, 1)}

@@ -26,7 +26,11 @@ _FORMS = {
     "lstm": "lstm(100)",
     "attention": "attention(LAYER) from LAYER",
 }
-_SETTINGS: Specification = {"within": (None, Range(0)), "bias": (None, ANY), "dropout": (None, Range(0, 0.99))}
+_SETTINGS: Specification = {
+    "within": (None, Range(0)),
+    "bias": (None, ANY),
+    "dropout": (None, Range(0, 0.99)),
+}
 _SIZE = Range(1, limits.LAYER_WIDTH, whole=True)
 
 
@@ -68,7 +72,10 @@ def declare_layers(program: Program, parameters: Parameters, report: Report) -> 
 
 
 def check_layers(
-    statements: Mapping[str, tree.Layer], alphabets: Mapping[str, Alphabet], parameters: Parameters, report: Report
+    statements: Mapping[str, tree.Layer],
+    alphabets: Mapping[str, Alphabet],
+    parameters: Parameters,
+    report: Report,
 ) -> dict[str, Draft]:
     drafts = {}
     for name, statement in statements.items():
@@ -79,11 +86,15 @@ def check_layers(
         draft = drafts[name] = Draft(statement.name, Operation.UNITS, reverse=bool(statement.reverse))
         for source in statement.sources:
             spread = parameters.index_of(source.within, Range(0)) if source.within else setting("within")
-            draft.wires.append(Wire(source.layer.text, source.timing.text if source.timing else "same", source.layer, spread))
+            draft.wires.append(
+                Wire(source.layer.text, source.timing.text if source.timing else "same", source.layer, spread)
+            )
         if isinstance(statement.form, tree.Coding):
             draft.coding = check_coding(statement.form, not statement.sources, alphabets, report)
             draft.operation = Operation.UNITS if statement.sources else Operation.INPUT
-            draft.fields["activation"] = Activation.SOFTMAX if draft.coding and draft.coding.softmax else Activation.LOGISTIC
+            draft.fields["activation"] = (
+                Activation.SOFTMAX if draft.coding and draft.coding.softmax else Activation.LOGISTIC
+            )
         else:
             _check_shape(draft, statement.form, setting("within"), report)
             draft.fields["size"] = setting("size")
@@ -99,9 +110,15 @@ def _check_shape(draft: Draft, shape: tree.Shape, spread: int, report: Report) -
         report.unknown(shape.kind.span, "kind of layer", kind, _FORMS)
         return
     memory = arguments[0].terms[0]
-    attends = isinstance(memory, tree.Name) and len(arguments[0].terms) == 1 and [w.timing for w in draft.wires] == ["same"]
+    attends = (
+        isinstance(memory, tree.Name)
+        and len(arguments[0].terms) == 1
+        and [w.timing for w in draft.wires] == ["same"]
+    )
     if len(arguments) > 1 + (kind == "srn") or (kind == "attention" and not attends):
-        report.error(shape.kind.span, f"this is not how '{kind}' is written", f"write it as in: {_FORMS[kind]}")
+        report.error(
+            shape.kind.span, f"this is not how '{kind}' is written", f"write it as in: {_FORMS[kind]}"
+        )
     elif kind == "attention" and isinstance(memory, tree.Name):
         draft.operation = Operation.ATTENTION
         draft.wires.insert(0, Wire(memory.text, "all", memory))
@@ -109,7 +126,9 @@ def _check_shape(draft: Draft, shape: tree.Shape, spread: int, report: Report) -
         draft.fields["activation"] = _ACTIVATIONS[kind]
     else:
         draft.operation = Operation.LSTM if kind == "lstm" else Operation.UNITS
-        units = tree.Setting(shape.kind._replace(text="kind of unit"), arguments[1]) if arguments[1:] else None
+        units = (
+            tree.Setting(shape.kind._replace(text="kind of unit"), arguments[1]) if arguments[1:] else None
+        )
         draft.fields["activation"] = _ACTIVATIONS[choice(report, units, _ACTIVATIONS)]
         if not any((wire.layer, wire.timing) == (draft.at.text, "previous") for wire in draft.wires):
             draft.wires.append(Wire(draft.at.text, "previous", draft.at, spread))
@@ -130,9 +149,13 @@ def _with_dropout(drafts: dict[str, Draft]) -> dict[str, Draft]:
     dropped = {name: f"{name}.dropout" for name, draft in drafts.items() if draft.fields["dropout"] != NONE}
     result = {}
     for name, draft in drafts.items():
-        wires = [w if w.layer == name else evolve(w, layer=dropped.get(w.layer, w.layer)) for w in draft.wires]
+        wires = [
+            w if w.layer == name else evolve(w, layer=dropped.get(w.layer, w.layer)) for w in draft.wires
+        ]
         result[name] = evolve(draft, wires=wires, fields=draft.fields | {"dropout": NONE})
         if name in dropped:
             fields = {"dropout": draft.fields["dropout"]}
-            result[dropped[name]] = Draft(draft.at, Operation.DROPOUT, [Wire(name, "same", draft.at)], None, draft.reverse, fields)
+            result[dropped[name]] = Draft(
+                draft.at, Operation.DROPOUT, [Wire(name, "same", draft.at)], None, draft.reverse, fields
+            )
     return result

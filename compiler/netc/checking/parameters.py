@@ -104,7 +104,9 @@ class Parameters:
                 terms.append(term.text)
                 continue
             if term.text.endswith("()"):
-                self._report.unknown(term.span, "function", term.text, [f for f in OPERATORS if f.endswith("()")])
+                self._report.unknown(
+                    term.span, "function", term.text, [f for f in OPERATORS if f.endswith("()")]
+                )
             elif term.text not in self._declared:
                 self._report.unknown(term.span, "parameter", term.text, [*variables, *self._declared])
             elif term.text in self._open:

@@ -41,7 +41,9 @@ def declare_phases(program: Program, parameters: Parameters, report: Report) -> 
     recipe: Recipe = {}
     for name, parts in statements.items():
         at = parts[0].name
-        own = known_settings(report, "training", (s for part in parts for s in part.settings), [*_NUMBERS, *_WORDS, "scale"])
+        own = known_settings(
+            report, "training", (s for part in parts for s in part.settings), [*_NUMBERS, *_WORDS, "scale"]
+        )
         given = {}
         if recipe:
             earlier, settings = list(recipe.items())[-1]
@@ -64,7 +66,9 @@ def _same_as(parameter: str, at: tree.Name) -> tree.Setting:
 def check_phases(recipe: Recipe, parameters: Parameters, report: Report) -> tuple[Phase, ...]:
     phases = []
     for name, given in recipe.items():
-        words: dict[str, Any] = {key: choice(report, given.get(key), choices) for key, choices in _WORDS.items()}
+        words: dict[str, Any] = {
+            key: choice(report, given.get(key), choices) for key, choices in _WORDS.items()
+        }
         for key in _NUMBERS:
             if key != "momentum" or words["optimiser"] != "sgd":
                 parameters.index(f"{name}.{key}")

@@ -23,7 +23,9 @@ class Wiring:
 
 def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
     order = _order(drafts, report)
-    feeders = {name: reachable([name], lambda layer: (w.layer for w in drafts[layer].wires)) for name in order}
+    feeders = {
+        name: reachable([name], lambda layer: (w.layer for w in drafts[layer].wires)) for name in order
+    }
     outputs = [name for name, draft in drafts.items() if draft.coding and draft.wires]
     clocks: dict[str, Clock] = {}
     for name in order:
@@ -39,7 +41,12 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
         groups.setdefault(frozenset(feeders[name]), []).append(name)
     stages = [groups[key] for key in sorted(groups, key=len)]
     for stage in stages:
-        looped = [w for name in stage for w in drafts[name].wires if w.layer in stage and w.timing in ("last", "all")]
+        looped = [
+            w
+            for name in stage
+            for w in drafts[name].wires
+            if w.layer in stage and w.timing in ("last", "all")
+        ]
         if looped or len({(clocks[name], drafts[name].reverse) for name in stage}) > 1:
             title = f"{listing(stage, 'and')} feed each other, so they must step together, in one direction"
             report.error(drafts[stage[-1]].at.span, title)
@@ -73,12 +80,16 @@ def _described(clock: Clock) -> str:
     return f"steps with the {clock.role} {clock.alphabet.column}" if clock else "runs once a word"
 
 
-def _check_layer(name: str, draft: Draft, drafts: Mapping[str, Draft], clocks: Mapping[str, Clock], report: Report) -> None:
+def _check_layer(
+    name: str, draft: Draft, drafts: Mapping[str, Draft], clocks: Mapping[str, Clock], report: Report
+) -> None:
     clock = clocks[name]
     if draft.coding and draft.coding.ahead:
         if not clock or clock.role != "input" or clock.clusters or clock.alphabet != draft.coding.alphabet:
             hint = f"feed it, step by step, from an input symbols({draft.coding.alphabet.column})"
-            report.error(draft.at.span, f"'{name}' predicts the next symbol, but does not step with its input", hint)
+            report.error(
+                draft.at.span, f"'{name}' predicts the next symbol, but does not step with its input", hint
+            )
     elif clock and clock.ahead:
         report.error(draft.at.span, f"'{name}' has no input to step with")
     if draft.reverse and draft.operation != Operation.DROPOUT and not (clock and clock.role == "input"):
@@ -87,13 +98,18 @@ def _check_layer(name: str, draft: Draft, drafts: Mapping[str, Draft], clocks: M
         if fault := _fault(name, clock, wire, clocks[wire.layer]):
             report.error(wire.at.span, *fault)
         elif wire.timing == "previous" and (coding := drafts[wire.layer].coding) and coding.ahead:
-            report.error(wire.at.span, "the previous prediction's target is the current input", "use the input")
+            report.error(
+                wire.at.span, "the previous prediction's target is the current input", "use the input"
+            )
 
 
 def _fault(name: str, clock: Clock, wire: Wire, sender: Clock) -> tuple[str, str] | None:
     source = f"'{wire.at.text}' {_described(sender)}"
     if wire.timing in ("last", "all") and not (sender and sender.role == "input"):
-        return f"{source}, so it has no steps that are over by now", "only an input's layers can be read that way"
+        return (
+            f"{source}, so it has no steps that are over by now",
+            "only an input's layers can be read that way",
+        )
     if wire.timing == "previous" and not sender:
         return f"{source}, so it has no previous step", "leave out 'previous'"
     if wire.timing in ("same", "previous") and sender and sender != clock:

@@ -22,7 +22,9 @@ class Alphabet:
     stress_before: bool  # whether a mark stands somewhere before its vowel, as in IPA, or right after it
 
     def __attrs_post_init__(self) -> None:
-        require(len(self.stresses) in (0, 3) and all(self.vowels + self.consonants + self.marks), "bad symbols")
+        require(
+            len(self.stresses) in (0, 3) and all(self.vowels + self.consonants + self.marks), "bad symbols"
+        )
 
     def stressed(self, vowel: str, level: int) -> str:
         mark = self.stresses[level] if self.stresses else ""
@@ -37,7 +39,9 @@ class Alphabet:
 
     @cached_property
     def _whole(self) -> frozenset[str]:
-        return frozenset(self.stressed(*self.vowel_of[vowel]) for vowel in self.vowel_of) | set(self.consonants)
+        return frozenset(self.stressed(*self.vowel_of[vowel]) for vowel in self.vowel_of) | set(
+            self.consonants
+        )
 
     @cached_property
     def _pieces(self) -> frozenset[str]:
@@ -67,7 +71,9 @@ class Alphabet:
 
     def _refuse(self, text: str) -> Word:
         pieces = self._piece.findall(normal(text))
-        strange = [piece for piece in pieces if not self._pieces.intersection([piece, piece.lower(), piece.upper()])]
+        strange = [
+            piece for piece in pieces if not self._pieces.intersection([piece, piece.lower(), piece.upper()])
+        ]
         odd = (strange or [piece for piece in pieces if piece not in self._pieces])[0]
         raise NetcError(f"'{text}' has '{odd}', which is not among the {self.column} symbols")
 

@@ -40,14 +40,20 @@ class Coding:
     @property
     def _fixed_units(self) -> tuple[str, ...]:
         alphabet, joint = self.alphabet, self.stress and self.softmax
-        vowels = [alphabet.stressed(v, level) for v in alphabet.vowels for level in range(3)] if joint else alphabet.vowels
+        vowels = (
+            [alphabet.stressed(v, level) for v in alphabet.vowels for level in range(3)]
+            if joint
+            else alphabet.vowels
+        )
         return (*[END] * self.end, *STRESS_UNITS * (self.stress and not joint), *vowels, *alphabet.consonants)
 
     def fitted(self, words: Iterable[Word]) -> "Coding":
         """This coding with its units: the declared symbols, and the bigrams of the training words."""
         chunks = {chunk for word in words for chunk in self.chunks(word)} if self.clusters else set()
         extra = {name for chunk in chunks for name in self._names(chunk)}.difference(self._fixed_units)
-        groups = {tuple(symbol for symbol in chunk if symbol not in self.alphabet.vowel_of) for chunk in chunks}
+        groups = {
+            tuple(symbol for symbol in chunk if symbol not in self.alphabet.vowel_of) for chunk in chunks
+        }
         return evolve(self, units=(*self._fixed_units, *sorted(extra)), groups=tuple(sorted({(), *groups})))
 
     def spoken(self, word: Word) -> Word:
@@ -58,7 +64,9 @@ class Coding:
         """A word's steps. An input cluster takes a whole run of vowels, and an output cluster only one."""
         word, vowels = self.spoken(word), self.alphabet.vowel_of
         if not self.clusters:
-            return [(symbol,) for symbol in word[self.ahead :]] + [()] * (self.ahead or (self.softmax and self.end))
+            return [(symbol,) for symbol in word[self.ahead :]] + [()] * (
+                self.ahead or (self.softmax and self.end)
+            )
         runs = self.role == "input"
         cuts = [i for i in range(1, len(word)) if word[i] in vowels and not (runs and word[i - 1] in vowels)]
         return [word[start:stop] for start, stop in zip([0, *cuts], [*cuts, len(word)], strict=True)]
@@ -86,7 +94,9 @@ class Coding:
         """The units that are on. A bigram that has no unit is left out."""
         if (chunk, last) not in self._patterns:
             names = {*self._names(chunk), *[END] * last}
-            self._patterns[chunk, last] = tuple(sorted(self._index[name] for name in names if name in self._index))
+            self._patterns[chunk, last] = tuple(
+                sorted(self._index[name] for name in names if name in self._index)
+            )
         return self._patterns[chunk, last]
 
     @cached_property
@@ -98,7 +108,11 @@ class Coding:
         """The word's bigrams that no training word had."""
         if not self.bigrams:
             return []
-        return list(dict.fromkeys(n for chunk in self.chunks(word) for n in self._names(chunk) if n not in self._index))
+        return list(
+            dict.fromkeys(
+                n for chunk in self.chunks(word) for n in self._names(chunk) if n not in self._index
+            )
+        )
 
     @cached_property
     def _group_vectors(self) -> Floats:
@@ -112,21 +126,33 @@ class Coding:
         alphabet = self.alphabet
         if self.softmax:
             best = activations.argmax(axis=1)
-            return [() if self.units[unit] == END else (self.units[unit],) for unit in best.tolist()], (best == 0) & self.end
+            return [() if self.units[unit] == END else (self.units[unit],) for unit in best.tolist()], (
+                best == 0
+            ) & self.end
         ended = (activations[:, 0] > 0.5) & self.end
         first = self.end + len(STRESS_UNITS) * self.stress
         levels = (activations[:, self.end : first] > 0.5).sum(axis=1).tolist()
-        rivals = activations[:, first : first + len(alphabet.vowels)] if self.clusters else activations[:, first:]
+        rivals = (
+            activations[:, first : first + len(alphabet.vowels)] if self.clusters else activations[:, first:]
+        )
         symbols = [self.units[first + unit] for unit in rivals.argmax(axis=1).tolist()]
         if self.stress:
-            symbols = [alphabet.stressed(s, level) if s in alphabet.vowel_of else s for s, level in zip(symbols, levels, strict=True)]
+            symbols = [
+                alphabet.stressed(s, level) if s in alphabet.vowel_of else s
+                for s, level in zip(symbols, levels, strict=True)
+            ]
         if not self.clusters:
-            return [(symbol,) if not (self.ahead and end) else () for symbol, end in zip(symbols, ended, strict=True)], ended
+            return [
+                (symbol,) if not (self.ahead and end) else ()
+                for symbol, end in zip(symbols, ended, strict=True)
+            ], ended
         # The nearest group to the square roots x: |x - g|² is least where 2 x.g - |g|² is greatest.
         groups = self._group_vectors
         nearest = (2 * np.sqrt(activations) @ groups.T - groups.sum(axis=1)).argmax(axis=1).tolist()
         voiced = (rivals.max(axis=1) >= ACTIVE).tolist()
-        return [(s,) * said + self.groups[g] for s, said, g in zip(symbols, voiced, nearest, strict=True)], ended
+        return [
+            (s,) * said + self.groups[g] for s, said, g in zip(symbols, voiced, nearest, strict=True)
+        ], ended
 
     def round_trip(self, words: list[Word]) -> list[Word]:
         """The words as they are decoded from their own perfect patterns."""

@@ -18,7 +18,17 @@ ONCE = NONE  # the clock of a layer that runs once a word. Other clocks are the 
 # What a latency formula may use; `docs/reading.md` defines them.
 MEASURES = ("doubt", "entropy", "steps")
 
-PHASE_NUMBERS = ("updates", "batch", "rate", "final_rate", "warmup", "radius", "momentum", "weight_decay", "clip")
+PHASE_NUMBERS = (
+    "updates",
+    "batch",
+    "rate",
+    "final_rate",
+    "warmup",
+    "radius",
+    "momentum",
+    "weight_decay",
+    "clip",
+)
 
 
 class Operation(IntEnum):
@@ -113,9 +123,13 @@ class LayerGraph:
             if layer.coding != NONE:
                 sizes.append(len(self.codings[layer.coding].units))
             else:
-                sizes.append(sizes[layer.sources[0].layer] if layer.size == NONE else int(numbers[layer.size]))
+                sizes.append(
+                    sizes[layer.sources[0].layer] if layer.size == NONE else int(numbers[layer.size])
+                )
             if not 1 <= sizes[-1] <= limits.LAYER_WIDTH:
-                raise NetcError(f"'{layer.name}' has {sizes[-1]:,} units; a layer has 1 to {limits.LAYER_WIDTH:,}")
+                raise NetcError(
+                    f"'{layer.name}' has {sizes[-1]:,} units; a layer has 1 to {limits.LAYER_WIDTH:,}"
+                )
             if layer.operation == Operation.ATTENTION and sizes[layer.sources[1].layer] != sizes[-1]:
                 memory, query = (f"'{self.layers[s.layer].name}' has {sizes[s.layer]}" for s in layer.sources)
                 raise NetcError(f"'{layer.name}' compares layers of one size, but {memory} units and {query}")
@@ -145,15 +159,22 @@ class LayerGraph:
     def check(self, names: Sequence[str]) -> None:
         require(0 <= self.spoken < len(self.layers) <= 2 * limits.LAYERS, "there is no output")
         require(self.layers[self.spoken].is_output, "there is no output")
-        require(all(c.units and c.alphabet.column in self.corpus.columns for c in self.codings), "bad codings")
+        require(
+            all(c.units and c.alphabet.column in self.corpus.columns for c in self.codings), "bad codings"
+        )
         check_formula(self.latency, [*names, *MEASURES])
         for phase in self.phases:
             check_formula(phase.scale, [*names, "frequency"])
-            require(all(f"{phase.name}.{name}" in names for name in ("updates", "batch")), "a phase lacks settings")
+            require(
+                all(f"{phase.name}.{name}" in names for name in ("updates", "batch")),
+                "a phase lacks settings",
+            )
         for index, layer in enumerate(self.layers):
             require_indices("codings", [layer.clock, layer.coding], len(self.codings), optional=True)
             spreads = [source.spread for source in layer.sources]
-            require_indices("layer settings", [layer.size, layer.bias, layer.dropout, *spreads], len(names), optional=True)
+            require_indices(
+                "layer settings", [layer.size, layer.bias, layer.dropout, *spreads], len(names), optional=True
+            )
             require_indices("sources", [source.layer for source in layer.sources], len(self.layers))
             require(self._is_sound(index, layer), f"the layer '{layer.name}' is wired wrongly")
 

@@ -8,9 +8,9 @@ from netc.base.files import digest
 from netc.ir.arrays import require
 from netc.ir.circuit import Circuit
 from netc.ir.layers import LayerGraph
-from netc.ir.weights import Weights
 from netc.ir.morphology import Morphology
 from netc.ir.parameters import Parameter, check_parameters, evaluate
+from netc.ir.weights import Weights
 
 # Parameters that every localist network has, besides those of its pools.
 RUN_SETTINGS = ("target", "competitor", "noise", "period", "delay", "limit")

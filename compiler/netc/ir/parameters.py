@@ -89,7 +89,9 @@ def evaluate(parameters: Sequence[Parameter], overrides: Mapping[str, float]) ->
         name = parameter.name
         values[name] = float(given[name] if name in given else calculate(parameter.formula, values))
         if fault := parameter.range.fault(values[name]):
-            subject = name if parameter.named else f"the formula with {', '.join(names_in(parameter.formula))}"
+            subject = (
+                name if parameter.named else f"the formula with {', '.join(names_in(parameter.formula))}"
+            )
             raise UsageError(f"{subject} {fault}")
     return values
 

@@ -30,4 +30,6 @@ class Weights:
     def __attrs_post_init__(self) -> None:
         for block in [*self.blocks.values(), *self.moments.values()]:
             require(block.dtype == np.float32 and np.isfinite(block).all(), "weights are not finite numbers")
-        require(0 <= self.updates <= self.planned and self.threads >= 1, "the training record is inconsistent")
+        require(
+            0 <= self.updates <= self.planned and self.threads >= 1, "the training record is inconsistent"
+        )

@@ -23,14 +23,24 @@ def lower_layers(program: Program, parameters: Parameters, report: Report) -> La
     phases = check_phases(recipe, parameters, report)
     latencies = restated(report, "setting", program.all(tree.Latency))
     latency = parameters.with_variables(latencies["latency"].value, MEASURES) if latencies else MEASURES[:1]
-    outputs = [name for name, statement in statements.items() if statement.sources and isinstance(statement.form, tree.Coding)]
+    outputs = [
+        name
+        for name, statement in statements.items()
+        if statement.sources and isinstance(statement.form, tree.Coding)
+    ]
     if not outputs:
-        report.error(program.start, "this model has no output", "add one, as in: output said = symbols(spelling) with end from LAYER")
+        report.error(
+            program.start,
+            "this model has no output",
+            "add one, as in: output said = symbols(spelling) with end from LAYER",
+        )
     report.stop_on_errors()
     wiring = check_wiring(drafts, report)
     codings = {draft.coding: draft.at for draft in drafts.values() if draft.coding}
     if not any(coding.role == "input" for coding in codings):
-        report.error(program.start, "this model has no input", "add one, as in: input letters = symbols(spelling)")
+        report.error(
+            program.start, "this model has no input", "add one, as in: input letters = symbols(spelling)"
+        )
     corpus = check_corpus(program, (coding.alphabet for coding in codings), report)
     report.stop_on_errors()
     assert corpus
@@ -38,11 +48,16 @@ def lower_layers(program: Program, parameters: Parameters, report: Report) -> La
     for coding, at in zip(fitted, codings.values(), strict=True):
         report_lost_words(coding, corpus, at.span, report)
     layers = _layers(drafts, wiring, list(codings))
-    graph = LayerGraph(corpus, fitted, layers, [layer.name for layer in layers].index(outputs[-1]), phases, latency)
+    graph = LayerGraph(
+        corpus, fitted, layers, [layer.name for layer in layers].index(outputs[-1]), phases, latency
+    )
     try:
         graph.blocks(graph.sizes(parameters.values()))
     except NetcError as error:
-        culprit = next((draft.at.span for name, draft in drafts.items() if str(error).startswith(f"'{name}'")), program.start)
+        culprit = next(
+            (draft.at.span for name, draft in drafts.items() if str(error).startswith(f"'{name}'")),
+            program.start,
+        )
         report.error(culprit, str(error))
     return graph
 
@@ -52,7 +67,9 @@ def _layers(drafts: dict[str, Draft], wiring: Wiring, codings: list[Coding]) -> 
 
     def source(name: str, wire: Wire) -> Source:
         spread_out = wire.timing == "same" and wiring.clocks[name] and not wiring.clocks[wire.layer]
-        return Source(order.index(wire.layer), Via.WORD if spread_out else Via[wire.timing.upper()], wire.spread)
+        return Source(
+            order.index(wire.layer), Via.WORD if spread_out else Via[wire.timing.upper()], wire.spread
+        )
 
     return tuple(
         Layer(

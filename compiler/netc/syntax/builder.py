@@ -152,7 +152,8 @@ class Builder(Transformer[Token, Any]):
 
     def corpus(self, path: Name, sets: tuple[tuple[str, Any], ...] | None) -> tree.Corpus:
         training, held_out, shares = (
-            tuple(item for kind, items in sets or () if kind == wanted for item in items) for wanted in ("train", "hold", "%")
+            tuple(item for kind, items in sets or () if kind == wanted for item in items)
+            for wanted in ("train", "hold", "%")
         )
         return tree.Corpus(path, training, held_out, shares[-1] if shares else None)
 
@@ -171,7 +172,9 @@ class Builder(Transformer[Token, Any]):
     def output(self, name: Name, coding: tree.Coding, sources: Any, settings: Any) -> tree.Layer:
         return tree.Layer(name, coding, None, sources, settings or ())
 
-    def layer(self, name: Name, shape: tree.Shape, reverse: Name | None, sources: Any, settings: Any) -> tree.Layer:
+    def layer(
+        self, name: Name, shape: tree.Shape, reverse: Name | None, sources: Any, settings: Any
+    ) -> tree.Layer:
         return tree.Layer(name, shape, reverse, sources, settings or ())
 
     def coding(self, kind: Name, column: Name, options: tuple[Name, ...] | None) -> tree.Coding:

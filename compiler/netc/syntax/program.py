@@ -40,9 +40,13 @@ class Program:
         importer = self.paths[name.span.file]
         path = self.loader.find(name.text, importer)
         if path is None:
-            report.unknown(name.span, "file", name.text, sorted(path.name for path in importer.parent.glob("*.*")))
+            report.unknown(
+                name.span, "file", name.text, sorted(path.name for path in importer.parent.glob("*.*"))
+            )
         else:
-            self.dependencies.append(Dependency(name.text, self.numbers[name.span.file], self.loader.digest(path)))
+            self.dependencies.append(
+                Dependency(name.text, self.numbers[name.span.file], self.loader.digest(path))
+            )
         return path
 
     def all(self, kind: type[T]) -> list[T]:

@@ -37,7 +37,10 @@ def inspect(network: Network | PathLike | None = None, node: str | None = None) 
     if graph := network.layers:
         sizes = graph.sizes(list(values.values()))
         blocks = graph.blocks(sizes)
-        summary = {"nodes": sum(sizes), "links": sum(senders * receivers for senders, receivers in blocks.values())}
+        summary = {
+            "nodes": sum(sizes),
+            "links": sum(senders * receivers for senders, receivers in blocks.values()),
+        }
         summary |= {f"{name}_words": len(graph.corpus.rows(name)) for name in graph.corpus.sets}
         rows += [_layer(graph, layer, size) for layer, size in zip(graph.layers, sizes, strict=True)]
     if network.morphology:
@@ -50,7 +53,13 @@ def _layer(graph: LayerGraph, layer: Layer, size: int) -> Row:
     kind = layer.activation if layer.operation == Operation.UNITS else layer.operation
     clock = "word" if layer.clock == ONCE else f"{graph.codings[layer.clock].role} step"
     sources = (graph.block_name(layer, source).partition("->")[0] for source in layer.sources)
-    return {"layer": layer.name, "nodes": size, "kind": kind.name.lower(), "runs_each": clock, "from": ", ".join(sources)}
+    return {
+        "layer": layer.name,
+        "nodes": size,
+        "kind": kind.name.lower(),
+        "runs_each": clock,
+        "from": ", ".join(sources),
+    }
 
 
 def _links(circuit: Circuit, values: list[float], nodes: list[int]) -> Iterator[Row]:

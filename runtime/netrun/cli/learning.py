@@ -12,17 +12,32 @@ from netc.base.errors import UsageError
 from netc.base.files import check_output
 from netc.base.results import Table
 from netc.base.terminal import Format, FormatOption
-from netrun.cli.options import Latency, NetworkArgument, RequiredNetwork, Seed, Settings, Threads, WeightsFile, overrides
+from netrun.cli.options import (
+    Latency,
+    NetworkArgument,
+    RequiredNetwork,
+    Seed,
+    Settings,
+    Threads,
+    WeightsFile,
+    overrides,
+)
 
 WordArguments = Annotated[list[str] | None, typer.Argument(metavar="WORD...", show_default=False)]
-WordFile = Annotated[Path | None, typer.Option("--words", help="A list of words, or a table with a 'word' column.")]
+WordFile = Annotated[
+    Path | None, typer.Option("--words", help="A list of words, or a table with a 'word' column.")
+]
 
 
 def train(
     network: NetworkArgument = None,
-    output: Annotated[Path | None, typer.Option("-o", "--output", help="Default: NAME.weights beside the source.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Default: NAME.weights beside the source.")
+    ] = None,
     seed: Seed = None,
-    updates: Annotated[int | None, typer.Option(help="Shorten or lengthen the recipe to this many updates.")] = None,
+    updates: Annotated[
+        int | None, typer.Option(help="Shorten or lengthen the recipe to this many updates.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace weights that are there already.")] = False,
     settings: Settings = None,
@@ -32,8 +47,15 @@ def train(
     """Train a network by the recipe in its source, and show its accuracy."""
     with terminal.progress_bar("training") as progress:
         trained = netrun.train(
-            network, output, seed=seed, updates=updates, parameters=overrides(settings), threads=threads,
-            resume=resume, force=force, progress=progress,
+            network,
+            output,
+            seed=seed,
+            updates=updates,
+            parameters=overrides(settings),
+            threads=threads,
+            resume=resume,
+            force=force,
+            progress=progress,
         )
     terminal.show(netrun.accuracy(trained, threads=threads), form)
 
@@ -61,7 +83,9 @@ def name(
     words: WordArguments = None,
     file: WordFile = None,
     layer: Annotated[str | None, typer.Option(help="The layer whose activations are written.")] = None,
-    activations: Annotated[Path | None, typer.Option(help="Write the --layer's activations to this CSV file.")] = None,
+    activations: Annotated[
+        Path | None, typer.Option(help="Write the --layer's activations to this CSV file.")
+    ] = None,
     latency: Latency = None,
     weights: WeightsFile = None,
     settings: Settings = None,
@@ -77,8 +101,16 @@ def name(
     model = netc.load(network)
     with terminal.progress_bar("naming") as progress:
         table = netrun.name(
-            model, wanted, weights=weights, latency=latency, parameters=parameters, threads=threads, progress=progress
+            model,
+            wanted,
+            weights=weights,
+            latency=latency,
+            parameters=parameters,
+            threads=threads,
+            progress=progress,
         )
     if activations and layer is not None:
-        netrun.activations(model, wanted, layer, weights=weights, parameters=parameters, threads=threads).save(activations)
+        netrun.activations(
+            model, wanted, layer, weights=weights, parameters=parameters, threads=threads
+        ).save(activations)
     show_items(table, form)

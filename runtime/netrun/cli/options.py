@@ -11,9 +11,15 @@ NetworkArgument = Annotated[
     str | None,
     typer.Argument(help="A source, a bundled model or a compiled file. Default: the last compiled here."),
 ]
-RequiredNetwork = Annotated[str, typer.Argument(help="A source, a bundled model, or a compiled or trained file.")]
-WeightsFile = Annotated[Path | None, typer.Option(help="Default: NAME.weights beside the source, or the shipped ones.")]
-Latency = Annotated[str | None, typer.Option(help="doubt (the paper's), entropy or steps. Default: the source's.")]
+RequiredNetwork = Annotated[
+    str, typer.Argument(help="A source, a bundled model, or a compiled or trained file.")
+]
+WeightsFile = Annotated[
+    Path | None, typer.Option(help="Default: NAME.weights beside the source, or the shipped ones.")
+]
+Latency = Annotated[
+    str | None, typer.Option(help="doubt (the paper's), entropy or steps. Default: the source's.")
+]
 Seed = Annotated[
     int | None, typer.Option(help="Makes random results repeatable. Default: drawn and reported.")
 ]

@@ -7,7 +7,14 @@ from netrun.kernels.lanes import Lanes, bits_of, fma, from_bits, maximum, minimu
 
 # Chebyshev interpolants, lowest power first. The tests bound their errors.
 _EXP2 = (1.0, 0.693147188, 0.240221075, 0.0555035711, 0.00967603192, 0.00133908634)  # on -1/2..1/2
-_LOG = (0.999994396, 0.250400985, 0.0788058576, 0.0493033334, -0.0181394389, 0.0259189898)  # -2 ln(1 - d/2) / d
+_LOG = (
+    0.999994396,
+    0.250400985,
+    0.0788058576,
+    0.0493033334,
+    -0.0181394389,
+    0.0259189898,
+)  # -2 ln(1 - d/2) / d
 _ROUNDER = 1.5 * 2**23  # adding this leaves a float's nearest whole number in its last bits
 _LOG2_E, _TWO_LN_2 = math.log2(math.e), 2 * math.log(2)
 

@@ -172,7 +172,9 @@ def _fold(builder: Any, kind: _Type, lanes: Any, combine: Callable[..., Any]) ->
 
 sum_of = _lanewise(_named("sum_of"), 1, partial(_fold, combine=_instruction("fadd", "add")))
 max_of = _lanewise(_named("max_of"), 1, partial(_fold, combine=_extreme(">")))
-scalar_of = _lanewise(_named("scalar_of"), 1, lambda builder, kind, a: builder.extract_element(a, _INT(0)), types.float32)
+scalar_of = _lanewise(
+    _named("scalar_of"), 1, lambda builder, kind, a: builder.extract_element(a, _INT(0)), types.float32
+)
 # 0, 1, 2... plus a number
 counting = _define(
     _named("counting"),

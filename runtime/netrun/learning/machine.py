@@ -50,20 +50,32 @@ class Machine:
             entry["first"] = len(projections)
             projections += [self._lay_projection(layer, entry, source, trained) for source in layer.sources]
             entry["last"] = len(projections)
-        stages = [index for index, layer in enumerate(spec.layers) if not index or layer.stage != spec.layers[index - 1].stage]
+        stages = [
+            index
+            for index, layer in enumerate(spec.layers)
+            if not index or layer.stage != spec.layers[index - 1].stage
+        ]
         shared = np.array([*map(self._can_share, range(len(spec.codings))), False])
-        self.graph = Graph(layers, np.array(projections, PROJECTION), np.array([*stages, len(layers)]), shared)
+        self.graph = Graph(
+            layers, np.array(projections, PROJECTION), np.array([*stages, len(layers)]), shared
+        )
         self.panels = np.array(self._panels, PANEL)
 
     def _trained(self) -> set[int]:
         """The layers that error has to reach."""
         layers = self.spec.layers
-        return {index for index, layer in enumerate(layers) if self._learning and layer.operation != Operation.INPUT}
+        return {
+            index
+            for index, layer in enumerate(layers)
+            if self._learning and layer.operation != Operation.INPUT
+        }
 
     def _can_share(self, clock: int) -> bool:
         """Whether a clock's layers depend on nothing but the input so far."""
         return all(
-            not (layer.reverse or layer.is_output or (layer.operation == Operation.DROPOUT and self._learning))
+            not (
+                layer.reverse or layer.is_output or (layer.operation == Operation.DROPOUT and self._learning)
+            )
             and all(source.via in (Via.SAME, Via.PREVIOUS) for source in layer.sources)
             for layer in self.spec.layers
             if layer.clock == clock
@@ -78,16 +90,32 @@ class Machine:
         for name in ("operation", "activation", "reverse", "coding"):
             entry[name] = getattr(layer, name)
         entry["clock"] = len(self.spec.codings) if layer.clock == ONCE else layer.clock
-        entry["size"], entry["width"], entry["net_width"], entry["stride"] = size, width, gates * width, width + _SKEW
+        entry["size"], entry["width"], entry["net_width"], entry["stride"] = (
+            size,
+            width,
+            gates * width,
+            width + _SKEW,
+        )
         entry["dropout"] = 0 if layer.dropout == NONE else self.numbers[layer.dropout]
-        entry["bias"] = self._lay_block(self.spec.block_name(layer, None), size, gates, NONE) if layer.has_weights else NONE
-        extra = {Operation.LSTM: (GATES + 2) * width, Operation.ATTENTION: padded(STEPS)}.get(layer.operation, 0)
+        entry["bias"] = (
+            self._lay_block(self.spec.block_name(layer, None), size, gates, NONE)
+            if layer.has_weights
+            else NONE
+        )
+        extra = {Operation.LSTM: (GATES + 2) * width, Operation.ATTENTION: padded(STEPS)}.get(
+            layer.operation, 0
+        )
         entry["extra_stride"] = width if layer.is_output and self._learning else extra
         if layer.operation != Operation.INPUT:
-            entry["value"], entry["extra"] = self._reserve(width + _SKEW), self._reserve(entry["extra_stride"])
+            entry["value"], entry["extra"] = (
+                self._reserve(width + _SKEW),
+                self._reserve(entry["extra_stride"]),
+            )
             entry["error"] = self._reserve((width + _SKEW) * self._learning)
 
-    def _lay_projection(self, layer: Layer, entry: np.void, source: Source, trained: set[int]) -> tuple[int, ...]:
+    def _lay_projection(
+        self, layer: Layer, entry: np.void, source: Source, trained: set[int]
+    ) -> tuple[int, ...]:
         if not layer.has_weights:
             return source.layer, source.via, False, NONE, NONE, NONE, 0
         sender, net_width = self.spec.layers[source.layer], int(entry["net_width"])
@@ -95,7 +123,9 @@ class Machine:
         transposed = NONE if sparse or source.layer not in trained else self.transposed_count
         if transposed != NONE:
             self.transposed_count += padded(self.sizes[source.layer]) * net_width
-        start = self._lay_block(self.spec.block_name(layer, source), int(entry["size"]), net_width // entry["width"], transposed)
+        start = self._lay_block(
+            self.spec.block_name(layer, source), int(entry["size"]), net_width // entry["width"], transposed
+        )
         stride = 0 if sparse else net_width + _SKEW
         return source.layer, source.via, sparse, start, transposed, self._reserve(stride), stride
 
@@ -105,7 +135,9 @@ class Machine:
         self.weight_count += senders * net_width
         for unit in range(0, net_width, WIDTH):
             mirror = NONE if transposed == NONE else transposed + unit * WIDTH
-            self._panels.append((start + unit * senders, senders, mirror, net_width * WIDTH, not name.startswith("bias->")))
+            self._panels.append(
+                (start + unit * senders, senders, mirror, net_width * WIDTH, not name.startswith("bias->"))
+            )
         return start
 
     def pack(self, blocks: Mapping[str, Floats]) -> Array:
@@ -125,7 +157,12 @@ class Machine:
         for name, (start, units, gates) in self._places.items():
             senders = self.shapes[name][0]
             panels = packed[start : start + senders * gates * padded(units)].reshape(-1, senders, WIDTH)
-            blocks[name] = panels.transpose(1, 0, 2).reshape(senders, gates, -1)[:, :, :units].reshape(senders, -1).copy()
+            blocks[name] = (
+                panels.transpose(1, 0, 2)
+                .reshape(senders, gates, -1)[:, :, :units]
+                .reshape(senders, -1)
+                .copy()
+            )
         return blocks
 
     def new_tile(self) -> Tile:

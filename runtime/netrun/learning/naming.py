@@ -42,7 +42,10 @@ def stimuli_from(words: Stimuli) -> list[Stimulus]:
     if isinstance(words, os.PathLike):
         table = read_table(words, {"word": WORD_HEADINGS}, or_list=True)
         return [Stimulus(r.cells["word"], table.place(r), table.others(r, ["word"])) for r in table.records]
-    return [Stimulus(normal(word)) if isinstance(word, str) else word for word in ([words] if isinstance(words, str) else words)]
+    return [
+        Stimulus(normal(word)) if isinstance(word, str) else word
+        for word in ([words] if isinstance(words, str) else words)
+    ]
 
 
 @frozen
@@ -67,7 +70,11 @@ class Model:
         threads: int | None = None,
     ) -> None:
         self.network = netc.load(network)
-        self.spec, self.threads, given = layers_of(self.network), thread_count(threads), dict(parameters or {})
+        self.spec, self.threads, given = (
+            layers_of(self.network),
+            thread_count(threads),
+            dict(parameters or {}),
+        )
         if latency is not None and latency not in MEASURES:
             raise NetcError(unknown("latency measure", latency, MEASURES))
         self.weights, origin = find_weights(self.network, given, None if weights is None else Path(weights))
@@ -85,12 +92,16 @@ class Model:
         )
 
     def latencies(self, readings: Readings) -> Array:
-        return np.broadcast_to(calculate(self.latency, {**self.values, **readings.measures}), len(readings.said))
+        return np.broadcast_to(
+            calculate(self.latency, {**self.values, **readings.measures}), len(readings.said)
+        )
 
     def read_rows(self, rows: list[int], keep: Sequence[int] = ()) -> Readings:
         """Read some of the corpus's own words."""
         corpus, codings = self.spec.corpus, self.spec.codings
-        symbols = {index: corpus.symbols(codings[index].alphabet.column, rows) for index in self.reader.inputs}
+        symbols = {
+            index: corpus.symbols(codings[index].alphabet.column, rows) for index in self.reader.inputs
+        }
         return self.reader.read(symbols, [corpus.words[row] for row in rows], self.threads, keep)
 
     def right(self, rows: list[int], said: Sequence[Word]) -> list[bool]:
@@ -100,7 +111,9 @@ class Model:
         wanted = ((*coding.spoken(word)[1:], "#") if coding.ahead else coding.spoken(word) for word in words)
         return [got == word for got, word in zip(said, wanted, strict=True)]
 
-    def respond(self, texts: Sequence[str], keep: Sequence[int] = (), progress: Progress = no_progress) -> Response:
+    def respond(
+        self, texts: Sequence[str], keep: Sequence[int] = (), progress: Progress = no_progress
+    ) -> Response:
         symbols: dict[int, list[Word]] = {index: [] for index in self.reader.inputs}
         read, notes, problems = [], {}, {}
         for place, text in enumerate(texts):
@@ -117,7 +130,9 @@ class Model:
                 notes[place] = "; ".join(dict.fromkeys(remarks))
         readings = self.reader.read(symbols, [texts[place] for place in read], self.threads, keep, progress)
         for place in np.array(read, int)[~readings.ended].tolist():
-            notes[place] = "; ".join(filter(None, [notes.get(place), "the output did not end, and was cut off"]))
+            notes[place] = "; ".join(
+                filter(None, [notes.get(place), "the output did not end, and was cut off"])
+            )
         return Response(readings, read, notes, problems)
 
     def _input(self, index: int, text: str, remarks: list[str]) -> Word:
@@ -147,7 +162,9 @@ def written(formula: Formula) -> str:
     return stack[0][1:-1] if stack[0].startswith("(") else stack[0]
 
 
-def item_rows(stimuli: Sequence[Stimulus], response: Response, results: Mapping[str, Sequence[object]]) -> tuple[tuple[str, ...], list[Row]]:
+def item_rows(
+    stimuli: Sequence[Stimulus], response: Response, results: Mapping[str, Sequence[object]]
+) -> tuple[tuple[str, ...], list[Row]]:
     """The columns and a row for each stimulus. `results` has a value for each word that could be read."""
     columns = ("word", *results, "note", "problem")
     rows: list[Row] = [{"word": stimulus.text, **carried(stimulus.columns, columns)} for stimulus in stimuli]
@@ -196,7 +213,9 @@ def activations(
     if layer not in layers:
         raise NetcError(unknown("layer", layer, layers))
     index, coding = layers[layer], model.spec.layers[layers[layer]].coding
-    units = model.spec.codings[coding].units if coding >= 0 else range(1, model.reader.machine.sizes[index] + 1)
+    units = (
+        model.spec.codings[coding].units if coding >= 0 else range(1, model.reader.machine.sizes[index] + 1)
+    )
     columns = ("word", "item", "step", *(f"{layer}_{str(unit).strip('<>')}" for unit in units))
     response = model.respond([stimulus.text for stimulus in stimuli], [index])
     rows = [
@@ -207,12 +226,16 @@ def activations(
     return Table(columns, rows, model.provenance)
 
 
-def accuracy(network: Network | PathLike | None, *, weights: PathLike | None = None, threads: int | None = None) -> Table:
+def accuracy(
+    network: Network | PathLike | None, *, weights: PathLike | None = None, threads: int | None = None
+) -> Table:
     """The share of each of the corpus's sets that is said exactly right."""
     model = Model(network, weights, threads=threads)
     rows = []
     for name in model.spec.corpus.sets:
         if words := model.spec.corpus.rows(name):
             correct = sum(model.right(words, model.read_rows(words).said))
-            rows.append({"set": name, "words": len(words), "correct": correct, "accuracy": correct / len(words)})
+            rows.append(
+                {"set": name, "words": len(words), "correct": correct, "accuracy": correct / len(words)}
+            )
     return Table.of(rows, model.provenance)

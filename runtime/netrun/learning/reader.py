@@ -51,7 +51,9 @@ class Reader:
         self.coding = spec.codings[self._spoken.coding]
         self._generates = not self.coding.ahead
         self.runs = spec.feeders(spec.spoken)  # the layers that naming needs
-        self.inputs = {spec.layers[i].coding for i in self.runs if spec.layers[i].operation == Operation.INPUT}
+        self.inputs = {
+            spec.layers[i].coding for i in self.runs if spec.layers[i].operation == Operation.INPUT
+        }
         self._memory = threading.local()
 
     def most_steps(self, input_symbols: int) -> int:
@@ -67,12 +69,18 @@ class Reader:
         progress: Progress = no_progress,
     ) -> Readings:
         """`symbols` has the words in each input coding. The activations of the layers in `keep` are kept."""
-        limits = np.array([self.most_steps(max(map(len, forms))) for forms in zip(*symbols.values(), strict=True)])
+        limits = np.array(
+            [self.most_steps(max(map(len, forms))) for forms in zip(*symbols.values(), strict=True)]
+        )
 
         def work(part: slice) -> Readings:
-            return self._read_tile({index: words[part] for index, words in symbols.items()}, names[part], limits[part], keep)
+            return self._read_tile(
+                {index: words[part] for index, words in symbols.items()}, names[part], limits[part], keep
+            )
 
-        whole = Readings([], np.zeros(len(names), bool), {m: np.zeros(len(names)) for m in MEASURES}, {i: [] for i in keep})
+        whole = Readings(
+            [], np.zeros(len(names), bool), {m: np.zeros(len(names)) for m in MEASURES}, {i: [] for i in keep}
+        )
         parts = list(_tiles(limits))
         with threadpool_limits(1):
             for part, readings in zip(parts, in_order(work, parts, threads), strict=True):
@@ -89,9 +97,18 @@ class Reader:
         layers, first = self.spec.layers, self.machine.graph.stage_first[:-1]
         needed = {layers[index].stage for index in wanted}
         generated = self._spoken.clock if self._generates else None
-        return np.array([n for n, i in enumerate(first) if layers[i].stage in needed and (layers[i].clock == generated) == stepwise], np.int64)
+        return np.array(
+            [
+                n
+                for n, i in enumerate(first)
+                if layers[i].stage in needed and (layers[i].clock == generated) == stepwise
+            ],
+            np.int64,
+        )
 
-    def _read_tile(self, symbols: Mapping[int, Sequence[Word]], names: Sequence[str], limits: Array, keep: Sequence[int]) -> Readings:
+    def _read_tile(
+        self, symbols: Mapping[int, Sequence[Word]], names: Sequence[str], limits: Array, keep: Sequence[int]
+    ) -> Readings:
         if not hasattr(self._memory, "tile"):
             self._memory.tile = self.machine.new_tile()
         tile, count, clock = self._memory.tile, len(names), self._spoken.clock
@@ -103,7 +120,10 @@ class Reader:
             forward(self.machine.graph, words, tile, objective, self.weights, count, stages, step)
 
         run(self._stages(self.runs, stepwise=False), 0)
-        stepwise, outputs = self._stages(self.runs, stepwise=True), self.machine.activations(tile, self.spec.spoken)
+        stepwise, outputs = (
+            self._stages(self.runs, stepwise=True),
+            self.machine.activations(tile, self.spec.spoken),
+        )
         said: list[Word] = [()] * count
         ended, measures = np.zeros(count, bool), np.zeros((len(MEASURES), count))
         live, step = np.arange(count), 0
@@ -126,7 +146,9 @@ class Reader:
         kept = {layer: self._activations(tile, words, layer, count) for layer in keep}
         return Readings(said, ended, dict(zip(MEASURES, measures, strict=True)), kept)
 
-    def _with_room_for_output(self, symbols: Mapping[int, Sequence[Word]], names: Sequence[str], limits: Array) -> Words:
+    def _with_room_for_output(
+        self, symbols: Mapping[int, Sequence[Word]], names: Sequence[str], limits: Array
+    ) -> Words:
         noisy = bool(self.machine.graph.layers["noise"].any())
         words = code_words(self.spec.codings, symbols, names, places=self.coding.most_on, keyed=noisy)
         words.first[self._spoken.coding] = len(words.units) + np.cumsum(limits) - limits
@@ -135,12 +157,18 @@ class Reader:
 
     def _activations(self, tile: Tile, words: Words, index: int, count: int) -> list[Floats]:
         layer = self.spec.layers[index]
-        clock, size = len(self.spec.codings) if layer.clock == ONCE else layer.clock, self.machine.sizes[index]
+        clock, size = (
+            len(self.spec.codings) if layer.clock == ONCE else layer.clock,
+            self.machine.sizes[index],
+        )
         lengths = words.length[clock].tolist()
         if layer.operation != Operation.INPUT:
             rows = self.machine.activations(tile, index)
             return [rows[tile.row_of[clock, member, : lengths[member]]] for member in range(count)]
-        patterns = (words.units[first : first + length] for first, length in zip(words.first[clock], lengths, strict=True))
+        patterns = (
+            words.units[first : first + length]
+            for first, length in zip(words.first[clock], lengths, strict=True)
+        )
         return [(units[:, :, None] == np.arange(size)).any(axis=1).astype(np.float32) for units in patterns]
 
 

@@ -1,6 +1,5 @@
 """`netrun.train`: runs a network's recipe, with a learning curve, checkpoints and a guard against divergence."""
 
-import math
 import os
 import time
 from collections.abc import Mapping
@@ -52,7 +51,9 @@ def train(
     """
     network = netc.load(network)
     if not layers_of(network).phases:
-        raise NetcError(f"{network.name} has no recipe; add one, as in: train {{ updates = 1000, batch = 100, rate = 0.01 }}")
+        raise NetcError(
+            f"{network.name} has no recipe; add one, as in: train {{ updates = 1000, batch = 100, rate = 0.01 }}"
+        )
     if updates is not None:
         require_range("updates", updates, 1, limits.UPDATES)
     if resume and not save:
@@ -67,7 +68,16 @@ def train(
     else:
         values = network.values(overrides)
         total = Schedule(layers_of(network).phases, values, updates).total
-        start = Weights({}, fingerprint(network, values), chosen_seed(seed), thread_count(threads), 0, total, (), overrides)
+        start = Weights(
+            {},
+            fingerprint(network, values),
+            chosen_seed(seed),
+            thread_count(threads),
+            0,
+            total,
+            (),
+            overrides,
+        )
     weights = evolve(_run(network, start, checkpoint, progress), moments={})
     trained = evolve(network, weights=weights)
     if checkpoint:
@@ -99,20 +109,35 @@ def _check_places(path: Path, checkpoint: Path, resume: bool, force: bool) -> No
         if not force and not resume:
             raise NetcError(f"{path}: holds trained weights; --force replaces them, and -o writes elsewhere")
         if not force and os.path.exists(checkpoint):
-            raise NetcError(f"{path}: holds trained weights; add --force to replace them when the training ends")
+            raise NetcError(
+                f"{path}: holds trained weights; add --force to replace them when the training ends"
+            )
     if resume and not os.path.exists(checkpoint):
         raise NetcError(f"{checkpoint}: there is no checkpoint to resume from")
     if not resume and not force and os.path.exists(checkpoint):
-        raise NetcError(f"{checkpoint}: holds an unfinished training; --resume goes on with it, and --force starts again")
+        raise NetcError(
+            f"{checkpoint}: holds an unfinished training; --resume goes on with it, and --force starts again"
+        )
 
 
 def _resumed(
-    network: Network, checkpoint: Path, seed: int | None, updates: int | None, overrides: dict[str, float], threads: int | None
+    network: Network,
+    checkpoint: Path,
+    seed: int | None,
+    updates: int | None,
+    overrides: dict[str, float],
+    threads: int | None,
 ) -> Weights:
     start = read_weights(checkpoint)
     if changed := differences(start, fingerprint(network, network.values(start.overrides | overrides))):
-        raise NetcError(f"{checkpoint}: cannot be resumed, because the {changed} changed; --force starts again")
-    for option, given, recorded in (("seed", seed, start.seed), ("updates", updates, start.planned), ("threads", threads, start.threads)):
+        raise NetcError(
+            f"{checkpoint}: cannot be resumed, because the {changed} changed; --force starts again"
+        )
+    for option, given, recorded in (
+        ("seed", seed, start.seed),
+        ("updates", updates, start.planned),
+        ("threads", threads, start.threads),
+    ):
         if given not in (None, recorded):
             raise UsageError(f"{checkpoint}: was started with --{option} {recorded}, and goes on with that")
     log.info(f"resuming after update {start.updates:,}, with seed {start.seed} and {start.threads} threads")
@@ -128,15 +153,31 @@ def _run(network: Network, start: Weights, checkpoint: Path | None, progress: Pr
         if start.blocks:
             updater.load(start.blocks)
             for moment in _MOMENTS:
-                getattr(learner, moment)[:] = machine.pack({n: start.moments.get(f"{moment} {n}", 0 * b) for n, b in start.blocks.items()})
+                getattr(learner, moment)[:] = machine.pack(
+                    {n: start.moments.get(f"{moment} {n}", 0 * b) for n, b in start.blocks.items()}
+                )
         live = (learner.weights, learner.velocity, learner.squares)
         curve = list(start.curve)
-        good = (start.updates, len(curve), np.stack(live))  # replaced in one step, so Ctrl-C never finds it half made
+        good = (
+            start.updates,
+            len(curve),
+            np.stack(live),
+        )  # replaced in one step, so Ctrl-C never finds it half made
 
         def last_good() -> Weights:
             done, points, (weights, *moments) = good
-            memory = {f"{m} {n}": b for m, flat in zip(_MOMENTS, moments, strict=True) for n, b in machine.unpack(flat).items()}
-            return evolve(start, blocks=machine.unpack(weights), updates=done, curve=tuple(curve[:points]), moments=memory)
+            memory = {
+                f"{m} {n}": b
+                for m, flat in zip(_MOMENTS, moments, strict=True)
+                for n, b in machine.unpack(flat).items()
+            }
+            return evolve(
+                start,
+                blocks=machine.unpack(weights),
+                updates=done,
+                curve=tuple(curve[:points]),
+                moments=memory,
+            )
 
         limit, saved = _DIVERGED * updater.chance_loss(), time.monotonic()
         marks: list[Marks] = []
@@ -149,9 +190,15 @@ def _run(network: Network, start: Weights, checkpoint: Path | None, progress: Pr
                 if number == 0:
                     limit = max(limit, _DIVERGED * marks[0].cross_entropy)
                 ends_point = (number + 1) % stride == 0 or number + 1 == start.planned
-                if not marks[-1].cross_entropy <= limit or (ends_point and not all(abs(a).max() < 1e30 for a in live)):
-                    kept = f"; the last good weights, from update {good[0]:,}, are in {checkpoint}" * bool(checkpoint)
-                    raise NetcError(f"the training diverged at update {number + 1:,}: try a lower rate than {rate:g}{kept}")
+                if not marks[-1].cross_entropy <= limit or (
+                    ends_point and not all(abs(a).max() < 1e30 for a in live)
+                ):
+                    kept = f"; the last good weights, from update {good[0]:,}, are in {checkpoint}" * bool(
+                        checkpoint
+                    )
+                    raise NetcError(
+                        f"the training diverged at update {number + 1:,}: try a lower rate than {rate:g}{kept}"
+                    )
                 if ends_point:
                     loss, _, accuracy = np.mean(marks, axis=0).tolist()
                     curve.append(CurvePoint(number + 1, phase.name, rate, loss, accuracy))
@@ -164,6 +211,8 @@ def _run(network: Network, start: Weights, checkpoint: Path | None, progress: Pr
             if checkpoint:
                 save_weights(checkpoint, network, last_good())
                 if isinstance(stop, KeyboardInterrupt):
-                    log.warning(f"stopped; {checkpoint} holds {good[0]:,} updates, and --resume goes on from there")
+                    log.warning(
+                        f"stopped; {checkpoint} holds {good[0]:,} updates, and --resume goes on from there"
+                    )
             raise
         return last_good()

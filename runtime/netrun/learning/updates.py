@@ -24,7 +24,9 @@ from netrun.learning.words import code_words
 T = TypeVar("T")
 
 _TILE_ROWS = 2048
-_INPUT_SPREAD = 0.5  # by default; few of an input's units are on, so its weights need not shrink with its size
+_INPUT_SPREAD = (
+    0.5  # by default; few of an input's units are on, so its weights need not shrink with its size
+)
 
 
 class Marks(NamedTuple):
@@ -39,7 +41,9 @@ def initial_blocks(machine: Machine, seed: int) -> dict[str, Floats]:
     spec, blocks = machine.spec, {}
     for layer in (layer for layer in spec.layers if layer.has_weights):
         name = spec.block_name(layer, None)
-        blocks[name] = np.full(machine.shapes[name], 0 if layer.bias == NONE else machine.numbers[layer.bias], np.float32)
+        blocks[name] = np.full(
+            machine.shapes[name], 0 if layer.bias == NONE else machine.numbers[layer.bias], np.float32
+        )
         if layer.operation == Operation.LSTM:  # a cell starts out keeping most of what it holds
             blocks[name].reshape(GATES, -1)[KEEP] += 1
         for source in layer.sources:
@@ -60,14 +64,22 @@ class Updater:
         # In the order of their inputs, so that words which begin alike lie side by side in a batch.
         leading = next(coding for coding in codings if coding.role == "input")
         rows = corpus.rows()
-        chunks = dict(zip(rows, map(leading.chunks, corpus.symbols(leading.alphabet.column, rows)), strict=True))
+        chunks = dict(
+            zip(rows, map(leading.chunks, corpus.symbols(leading.alphabet.column, rows)), strict=True)
+        )
         self.rows = sorted(rows, key=chunks.__getitem__)
-        symbols = {index: corpus.symbols(coding.alphabet.column, self.rows) for index, coding in enumerate(codings)}
+        symbols = {
+            index: corpus.symbols(coding.alphabet.column, self.rows) for index, coding in enumerate(codings)
+        }
         self.words = code_words(codings, symbols, [corpus.words[row] for row in self.rows])
         self._steps = self.words.length.max(axis=0)
         count = machine.weight_count
         self.learner = Learner(
-            aligned(count), aligned(machine.transposed_count), aligned((threads, count)), aligned(count), aligned(count)
+            aligned(count),
+            aligned(machine.transposed_count),
+            aligned((threads, count)),
+            aligned(count),
+            aligned(count),
         )
         self._tiles = [machine.new_tile() for _ in range(threads)]
         self._panels = [machine.panels[share] for share in even_shares(machine.panels["senders"], threads)]
@@ -90,19 +102,29 @@ class Updater:
     def _error_scales(self, phase: Phase) -> Array:
         corpus = self.machine.spec.corpus
         frequency = corpus.frequency[self.rows].astype(np.float64)
-        scales = np.broadcast_to(calculate(phase.scale, {**self._values, "frequency": frequency}), len(frequency))
+        scales = np.broadcast_to(
+            calculate(phase.scale, {**self._values, "frequency": frequency}), len(frequency)
+        )
         bad = np.flatnonzero(~((scales >= 0) & (scales < 1e30)))
         if len(bad):
             word = f"'{corpus.words[self.rows[bad[0]]]}' (frequency {frequency[bad[0]]:g})"
-            raise NetcError(f"the scale of '{phase.name}' is {scales[bad[0]]:g} for {word}; it must be 0 or more")
+            raise NetcError(
+                f"the scale of '{phase.name}' is {scales[bad[0]]:g} for {word}; it must be 0 or more"
+            )
         if not scales.any():
             raise NetcError(f"the scale of '{phase.name}' is 0 for every word, so nothing would be learned")
         return scales
 
     def chance_loss(self) -> float:
         """The cross-entropy of a word when every output unit is at 0.5."""
-        outputs = [(layer, size) for layer, size in zip(self.machine.spec.layers, self.machine.sizes, strict=True) if layer.is_output]
-        return float(sum(self.words.length[layer.clock].mean() * size * math.log(2) for layer, size in outputs))
+        outputs = [
+            (layer, size)
+            for layer, size in zip(self.machine.spec.layers, self.machine.sizes, strict=True)
+            if layer.is_output
+        ]
+        return float(
+            sum(self.words.length[layer.clock].mean() * size * math.log(2) for layer, size in outputs)
+        )
 
     def _on_all_threads(self, work: Callable[[int], T]) -> list[T]:
         others = [self._pool.submit(work, thread) for thread in range(1, self._threads)]
@@ -120,14 +142,20 @@ class Updater:
             tile.totals[:] = 0
             for share in shares[thread * tiles : (thread + 1) * tiles]:
                 members = share.stop - share.start
-                tile.words[:members], tile.scale[:members], tile.wrong[:members] = drawn[share], weighted[share], False
+                tile.words[:members], tile.scale[:members], tile.wrong[:members] = (
+                    drawn[share],
+                    weighted[share],
+                    False,
+                )
                 forward(graph, self.words, tile, objective, learner.weights, members, self._stages, 0)
-                backward(graph, self.words, tile, objective, learner.transposed, learner.gradients[thread], members)
+                backward(
+                    graph, self.words, tile, objective, learner.transposed, learner.gradients[thread], members
+                )
                 wrong += int(counts[share][tile.wrong[:members]].sum())
             return wrong
 
         wrong = sum(self._on_all_threads(work))
-        loss, cross_entropy = sum(tile.totals for tile in self._tiles) / (weighted.sum() or 1)
+        loss, cross_entropy = np.sum([tile.totals for tile in self._tiles], axis=0) / (weighted.sum() or 1)
         return Marks(float(loss), float(cross_entropy), 1 - wrong / int(counts.sum()))
 
     def update(self, phase: Phase, number: int, count: int, rate: float) -> Marks:
@@ -139,7 +167,9 @@ class Updater:
         marks = self.add_gradient(drawn, counts, self._scales[phase], objective)
         shrink, threads = 1.0, self._threads
         if settings["clip"]:
-            norm = math.sqrt(sum(self._on_all_threads(lambda thread: pool_gradients(self.learner, self._panels[thread]))))
+            norm = math.sqrt(
+                sum(self._on_all_threads(lambda thread: pool_gradients(self.learner, self._panels[thread])))
+            )
             typical = norm / (float(self._scales[phase][drawn] @ counts) or 1)
             shrink, threads = settings["clip"] / max(typical, settings["clip"]), 1
         optimiser = int(Optimiser[phase.optimiser.upper()])

@@ -33,22 +33,45 @@ def fingerprint(network: Network, values: Mapping[str, float]) -> dict[str, str]
     columns = [corpus.columns[name] for name in sorted({coding.alphabet.column for coding in spec.codings})]
     used = {layer.name: spec.codings[layer.coding] for layer in spec.layers if layer.coding != NONE}
     phases = [
-        (p.error, p.optimiser, p.schedule, [values.get(t, t) if isinstance(t, str) else t for t in p.scale], p.numbers(values))
+        (
+            p.error,
+            p.optimiser,
+            p.schedule,
+            [values.get(t, t) if isinstance(t, str) else t for t in p.scale],
+            p.numbers(values),
+        )
         for p in spec.phases
     ]
     return {
         "layers": summary(
-            (layer.name, layer.operation.name, layer.activation.name, layer.reverse, size * (layer.coding == NONE))
+            (
+                layer.name,
+                layer.operation.name,
+                layer.activation.name,
+                layer.reverse,
+                size * (layer.coding == NONE),
+            )
             for layer, size in layers
         ),
-        "wiring": summary(spec.block_name(layer, source) for layer in spec.layers for source in layer.sources),
-        "codings": summary((name, astuple(evolve(coding, units=(), groups=()))) for name, coding in used.items()),
-        "corpus": summary("\t".join([*(c[row] for c in columns), count]) for row, count in zip(rows, map(str, corpus.frequency[rows].tolist()), strict=True)),
+        "wiring": summary(
+            spec.block_name(layer, source) for layer in spec.layers for source in layer.sources
+        ),
+        "codings": summary(
+            (name, astuple(evolve(coding, units=(), groups=()))) for name, coding in used.items()
+        ),
+        "corpus": summary(
+            "\t".join([*(c[row] for c in columns), count])
+            for row, count in zip(rows, map(str, corpus.frequency[rows].tolist()), strict=True)
+        ),
         "recipe": summary(
             [
                 phases,
                 *((layer.name, value(layer.bias), value(layer.dropout)) for layer in spec.layers),
-                *((spec.block_name(layer, s), value(s.spread)) for layer in spec.layers for s in layer.sources),
+                *(
+                    (spec.block_name(layer, s), value(s.spread))
+                    for layer in spec.layers
+                    for s in layer.sources
+                ),
             ]
         ),
     }
@@ -74,10 +97,14 @@ def read_weights(path: Path) -> Weights:
 def save_weights(path: Path, network: Network, weights: Weights) -> None:
     """The network goes into the file too, except among the bundled models, whose sources are always there."""
     shipped = path.resolve().parent == _shipped_folder()
-    storage.save(path, TRAINED, Trained(weights, None if shipped else evolve(network, weights=None, folder="")))
+    storage.save(
+        path, TRAINED, Trained(weights, None if shipped else evolve(network, weights=None, folder=""))
+    )
 
 
-def find_weights(network: Network, overrides: Mapping[str, float], path: Path | None = None) -> tuple[Weights, str]:
+def find_weights(
+    network: Network, overrides: Mapping[str, float], path: Path | None = None
+) -> tuple[Weights, str]:
     """The network's weights and where they came from: those given, else the user's, else the shipped ones."""
     if path is None and network.weights:
         weights, origin = network.weights, f"{network.name}, as given"
@@ -98,7 +125,9 @@ def find_weights(network: Network, overrides: Mapping[str, float], path: Path | 
             f"undo that, or run: netrun train {network.name}.net{force}"
         )
     if weights.updates < weights.planned:
-        log.warning(f"{origin}: this training stopped after {weights.updates:,} of {weights.planned:,} updates")
+        log.warning(
+            f"{origin}: this training stopped after {weights.updates:,} of {weights.planned:,} updates"
+        )
     return weights, origin
 
 

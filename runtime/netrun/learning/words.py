@@ -22,7 +22,12 @@ def pattern_table(patterns: Sequence[tuple[int, ...]], places: int) -> Array:
 
 
 def code_words(
-    codings: Sequence[Coding], symbols: Mapping[int, Sequence[Word]], names: Sequence[str], *, places: int = 1, keyed: bool = True
+    codings: Sequence[Coding],
+    symbols: Mapping[int, Sequence[Word]],
+    names: Sequence[str],
+    *,
+    places: int = 1,
+    keyed: bool = True,
 ) -> Words:
     """The words' patterns in the codings that `symbols` has. In the others they have no steps."""
     count = len(names)

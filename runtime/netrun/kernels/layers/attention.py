@@ -20,7 +20,10 @@ def add_scaled(memory: Array, into: int, source: int, factor: float, width: int)
 @view
 def _rows(graph: Graph, words: Words, tile: Tile, layer: Any, row: int) -> tuple[Array, int]:
     """This word's rows in the attended layer, and the row of the layer that asks."""
-    clock, asking = graph.layers[graph.projections[layer.first].sender].clock, graph.projections[layer.first + 1]
+    clock, asking = (
+        graph.layers[graph.projections[layer.first].sender].clock,
+        graph.projections[layer.first + 1],
+    )
     member = tile.member_of[layer.clock, row]
     rows = tile.row_of[clock, member, : words.length[clock, tile.words[member]]]
     return rows, sender_row(words, tile, layer, graph.layers[asking.sender], asking.via, row)
@@ -31,15 +34,30 @@ def attend(graph: Graph, words: Words, tile: Tile, layer: Any, row: int) -> None
     rows, asked = _rows(graph, words, tile, layer, row)
     attended = graph.layers[graph.projections[layer.first].sender]
     query = graph.layers[graph.projections[layer.first + 1].sender]
-    memory, shares, value = tile.memory, layer.extra + row * layer.extra_stride, layer.value + row * layer.stride
+    memory, shares, value = (
+        tile.memory,
+        layer.extra + row * layer.extra_stride,
+        layer.value + row * layer.stride,
+    )
     for step in range(len(rows)):
-        likeness = dot(memory, query.value + asked * query.stride, attended.value + rows[step] * attended.stride, layer.size)
+        likeness = dot(
+            memory,
+            query.value + asked * query.stride,
+            attended.value + rows[step] * attended.stride,
+            layer.size,
+        )
         memory[shares + step] = likeness / math.sqrt(layer.size)
     softmax(memory, shares, shares, len(rows))
     for unit in range(0, layer.width, WIDTH):
         store(memory, value + unit, 0.0)
     for step in range(len(rows)):
-        add_scaled(memory, value, attended.value + rows[step] * attended.stride, float(memory[shares + step]), layer.width)
+        add_scaled(
+            memory,
+            value,
+            attended.value + rows[step] * attended.stride,
+            float(memory[shares + step]),
+            layer.width,
+        )
 
 
 @inline

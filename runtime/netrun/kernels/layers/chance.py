@@ -18,7 +18,9 @@ def row_key(words: Words, tile: Tile, objective: Objective, layer: Any, index: i
 
 
 @inline
-def drop(graph: Graph, tile: Tile, objective: Objective, layer: Any, row: int, key: np.uint64, back: bool) -> None:
+def drop(
+    graph: Graph, tile: Tile, objective: Objective, layer: Any, row: int, key: np.uint64, back: bool
+) -> None:
     """Copy a row's activations, or add its errors back, through the same mask."""
     sender = graph.layers[graph.projections[layer.first].sender]
     memory, ours, theirs = tile.memory, row * layer.stride, row * sender.stride

@@ -15,9 +15,16 @@ GATES = 4
 
 @inline
 def remember(memory: Array, layer: Any, row: int, previous: int) -> None:
-    here, before, w = layer.extra + row * layer.extra_stride, layer.extra + previous * layer.extra_stride, layer.width
+    here, before, w = (
+        layer.extra + row * layer.extra_stride,
+        layer.extra + previous * layer.extra_stride,
+        layer.width,
+    )
     for unit in range(0, w, WIDTH):
-        admit, keep = logistic(load(memory, NET + ADMIT * w + unit)), logistic(load(memory, NET + KEEP * w + unit))
+        admit, keep = (
+            logistic(load(memory, NET + ADMIT * w + unit)),
+            logistic(load(memory, NET + KEEP * w + unit)),
+        )
         candidate = tanh(load(memory, NET + CANDIDATE * w + unit))
         release = logistic(load(memory, NET + RELEASE * w + unit))
         old = splat(0.0) if previous == NONE else load(memory, before + CELL * w + unit)
@@ -33,11 +40,21 @@ def remember(memory: Array, layer: Any, row: int, previous: int) -> None:
 
 @inline
 def remember_back(memory: Array, layer: Any, row: int, previous: int) -> None:
-    here, before, w = layer.extra + row * layer.extra_stride, layer.extra + previous * layer.extra_stride, layer.width
+    here, before, w = (
+        layer.extra + row * layer.extra_stride,
+        layer.extra + previous * layer.extra_stride,
+        layer.width,
+    )
     for unit in range(0, w, WIDTH):
         admit, keep = load(memory, here + ADMIT * w + unit), load(memory, here + KEEP * w + unit)
-        candidate, release = load(memory, here + CANDIDATE * w + unit), load(memory, here + RELEASE * w + unit)
-        error, shown = load(memory, layer.error + row * layer.stride + unit), tanh(load(memory, here + CELL * w + unit))
+        candidate, release = (
+            load(memory, here + CANDIDATE * w + unit),
+            load(memory, here + RELEASE * w + unit),
+        )
+        error, shown = (
+            load(memory, layer.error + row * layer.stride + unit),
+            tanh(load(memory, here + CELL * w + unit)),
+        )
         cell_error = fma(error * release, 1.0 - shown * shown, load(memory, here + CELL_ERROR * w + unit))
         old = splat(0.0)
         if previous != NONE:

@@ -20,7 +20,9 @@ LAYER = record(
         *_whole("first", "last"),  # its projections
         *_whole("bias"),  # where it starts in the weights
         *_whole("learns", "takes_error"),  # whether its weights, and whether it or any before it, are trained
-        *_whole("value", "error", "extra", "stride", "extra_stride"),  # in memory; `extra` is gates, targets...
+        *_whole(
+            "value", "error", "extra", "stride", "extra_stride"
+        ),  # in memory; `extra` is gates, targets...
         ("dropout", "f4"),
         ("noise", "f4"),
     ]

@@ -45,7 +45,7 @@ class Step(NamedTuple):
     rate: float
     momentum: float
     weight_decay: float
-    count: int  # updates in this phase, this one included
+    number: int  # updates in this phase, this one included
     shrink: float  # of the gradient, to clip it
     threads: int  # whose gradients are still to be added up
 
@@ -96,7 +96,10 @@ def pool_gradients(learner: Learner, panels: Array) -> float:
 @kernel
 def apply(learner: Learner, panels: Array, step: Step) -> None:
     # Adam's two means start at zero, and these undo that.
-    mean_scale, square_scale = 1 / (1 - step.momentum ** float(step.count)), 1 / (1 - SQUARES_KEPT ** float(step.count))
+    mean_scale, square_scale = (
+        1 / (1 - step.momentum ** float(step.number)),
+        1 / (1 - SQUARES_KEPT ** float(step.number)),
+    )
     for panel in panels:
         kept = 1 - step.rate * step.weight_decay * panel.decays
         for place in range(panel.start, panel.start + panel.senders * WIDTH, WIDTH):

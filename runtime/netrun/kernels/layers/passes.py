@@ -27,7 +27,9 @@ from netrun.kernels.layers.units import activate, compare, differentiate
 
 
 @inline
-def step_forward(graph: Graph, words: Words, tile: Tile, objective: Objective, weights: Array, index: int, step: int) -> None:
+def step_forward(
+    graph: Graph, words: Words, tile: Tile, objective: Objective, weights: Array, index: int, step: int
+) -> None:
     layer, memory = graph.layers[index], tile.memory
     if layer.operation == Operation.INPUT.value:
         return
@@ -43,7 +45,9 @@ def step_forward(graph: Graph, words: Words, tile: Tile, objective: Objective, w
         elif layer.operation == Operation.ATTENTION.value:
             attend(graph, words, tile, layer, row)
         else:
-            drop(graph, tile, objective, layer, row, row_key(words, tile, objective, layer, index, row), False)
+            drop(
+                graph, tile, objective, layer, row, row_key(words, tile, objective, layer, index, row), False
+            )
         if layer.noise > 0:
             jitter(tile, layer, row, row_key(words, tile, objective, layer, index, row))
         if objective.learning:
@@ -53,7 +57,14 @@ def step_forward(graph: Graph, words: Words, tile: Tile, objective: Objective, w
 
 @inline
 def step_backward(
-    graph: Graph, words: Words, tile: Tile, objective: Objective, transposed: Array, gradient: Array, index: int, step: int
+    graph: Graph,
+    words: Words,
+    tile: Tile,
+    objective: Objective,
+    transposed: Array,
+    gradient: Array,
+    index: int,
+    step: int,
 ) -> None:
     layer, memory = graph.layers[index], tile.memory
     if not layer.takes_error:
@@ -87,7 +98,14 @@ def steps_of(words: Words, tile: Tile, members: int, clock: int) -> int:
 
 @kernel
 def forward(
-    graph: Graph, words: Words, tile: Tile, objective: Objective, weights: Array, members: int, stages: Array, first_step: int
+    graph: Graph,
+    words: Words,
+    tile: Tile,
+    objective: Objective,
+    weights: Array,
+    members: int,
+    stages: Array,
+    first_step: int,
 ) -> None:
     """Run some stages from `first_step` to the words' ends. Naming lengthens its output a step at a time."""
     laid = NONE
@@ -103,12 +121,20 @@ def forward(
                 tile.product_count[projection] = 0
         for turn in range(first_step, steps):
             for index in range(first, last):
-                step_forward(graph, words, tile, objective, weights, index, steps - 1 - turn if reverse else turn)
+                step_forward(
+                    graph, words, tile, objective, weights, index, steps - 1 - turn if reverse else turn
+                )
 
 
 @kernel
 def backward(
-    graph: Graph, words: Words, tile: Tile, objective: Objective, transposed: Array, gradient: Array, members: int
+    graph: Graph,
+    words: Words,
+    tile: Tile,
+    objective: Objective,
+    transposed: Array,
+    gradient: Array,
+    members: int,
 ) -> None:
     """After `forward`, add the tile's derivatives to the gradient, and its losses to the totals."""
     for stage in range(len(graph.stage_first) - 2, -1, -1):

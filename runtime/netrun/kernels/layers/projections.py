@@ -38,7 +38,9 @@ def project(graph: Graph, words: Words, tile: Tile, weights: Array, layer: Any, 
             product = sent = sender_row(words, tile, layer, sender, projection.via, row)
             if sent != NONE and not projection.sparse:
                 product = tile.product_for[index, sent]
-                if not 0 <= product < count or tile.sender_row[index, product] != sent:  # left from another tile
+                if (
+                    not 0 <= product < count or tile.sender_row[index, product] != sent
+                ):  # left from another tile
                     product = tile.product_for[index, sent] = count
                     tile.sender_row[index, product] = sent
                     count += 1
@@ -50,7 +52,12 @@ def project(graph: Graph, words: Words, tile: Tile, weights: Array, layer: Any, 
             start = projection.product + first * projection.stride
             rows = picked(tile.offsets[1], tile.sender_row[index, first:count], sender.value, sender.stride)
             multiply(
-                Result(tile.memory, spaced(tile.offsets[0], count - first, start, projection.stride), WIDTH, False),
+                Result(
+                    tile.memory,
+                    spaced(tile.offsets[0], count - first, start, projection.stride),
+                    WIDTH,
+                    False,
+                ),
                 Left(tile.memory, rows, spaced(tile.offsets[2], sender.size, 0, 1)),
                 Right(weights, projection.weights, WIDTH, sender.size * WIDTH, layer.net_width // WIDTH),
             )
@@ -118,7 +125,9 @@ def project_back(graph: Graph, tile: Tile, transposed: Array, layer: Any, step: 
             multiply(
                 Result(tile.memory, into, WIDTH, True),
                 Left(tile.memory, rows, spaced(tile.offsets[2], used, 0, 1)),
-                Right(transposed, projection.transposed, WIDTH, layer.net_width * WIDTH, sender.width // WIDTH),
+                Right(
+                    transposed, projection.transposed, WIDTH, layer.net_width * WIDTH, sender.width // WIDTH
+                ),
             )
 
 

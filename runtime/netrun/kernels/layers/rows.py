@@ -49,7 +49,11 @@ def lay_rows(graph: Graph, words: Words, tile: Tile, members: int, clock: int, s
 def previous_row(words: Words, tile: Tile, layer: Any, row: int) -> Any:
     member = tile.member_of[layer.clock, row]
     step = tile.step_of[layer.clock, row] + (1 if layer.reverse else -1)
-    return tile.row_of[layer.clock, member, step] if 0 <= step < words.length[layer.clock, tile.words[member]] else NONE
+    return (
+        tile.row_of[layer.clock, member, step]
+        if 0 <= step < words.length[layer.clock, tile.words[member]]
+        else NONE
+    )
 
 
 @inline
