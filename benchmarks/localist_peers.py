@@ -34,7 +34,7 @@ class Dynamics(NamedTuple):
 
 
 def dynamics(job: Job, dense: bool) -> Dynamics:
-    circuit, pools = job.network.circuit, job.net.pools
+    circuit, pools = job.network.circuit, job.binder.bind(job.values).pools
     links, nodes, pool_of = circuit.links, len(circuit.names), circuit.pool_of
     weight = (
         links.factor

@@ -34,6 +34,7 @@ class Run:
         pools, pool_of = self.circuit.pools, self.circuit.pool_of
         for index, name in enumerate(DYNAMICS):
             setattr(self, name, self.numbers[[pool.dynamics[index] for pool in pools]][pool_of])
+        self.rest += self.frequency_rest * self.circuit.familiarity
         self.rule = np.array([pool.rule for pool in pools])[pool_of]
         self.weight = self.circuit.links.factor * self.numbers[self.circuit.links.parameter]
         self.a, self.history, self.said = self.rest.copy(), [], []

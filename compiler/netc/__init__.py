@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from netc.ir.network import Network as Network
     from netc.tools.examples import copy_example as copy_example
     from netc.tools.examples import examples as examples
+    from netc.tools.finnish.lexicon import lexicon as lexicon
     from netc.tools.inspection import inspect as inspect
 
 _HOMES = {
@@ -27,6 +28,7 @@ _HOMES = {
     "copy_example": "tools.examples",
     "examples": "tools.examples",
     "inspect": "tools.inspection",
+    "lexicon": "tools.finnish.lexicon",
     "load": "builds",
 }
 __all__ = ["__version__", *_HOMES]

@@ -79,5 +79,24 @@ def examples(
         log.info(f"copied {', '.join(map(str, netc.copy_example(name)))}")
 
 
+@app.command(epilog="Example: netc lexicon my_nouns.tsv -o mine.net")
+def lexicon(
+    table: Annotated[
+        Path, typer.Argument(help="Columns lemma, class and gradation; or the Kotus word list.")
+    ],
+    output: Annotated[Path, typer.Option("-o", "--output", help="The .net source to write.")],
+    compounds: Annotated[
+        bool, typer.Option(help="Include compounds that have no class of their own.")
+    ] = True,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace the source if it is there already.")
+    ] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Write a network of Finnish nouns, and list the rows that were left out or are in doubt."""
+    listed = netc.lexicon(table, output, compounds=compounds, force=force)
+    terminal.show(listed, form, lambda table: terminal.plain(table) if len(table) else "")
+
+
 def main() -> None:
     terminal.run(app, "netc", sys.argv[1:])

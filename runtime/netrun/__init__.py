@@ -11,14 +11,14 @@ if TYPE_CHECKING:
     from netrun.learning.naming import name as name
     from netrun.learning.training import learning_curve as learning_curve
     from netrun.learning.training import train as train
-    from netrun.production.produce import by_category as by_category
     from netrun.production.produce import produce as produce
     from netrun.production.produce import trace as trace
+    from netrun.production.summaries import by_category as by_category
 
 _HOMES = {
     "accuracy": "learning.naming",
     "activations": "learning.naming",
-    "by_category": "production.produce",
+    "by_category": "production.summaries",
     "learning_curve": "learning.training",
     "name": "learning.naming",
     "produce": "production.produce",

@@ -110,8 +110,10 @@ def test_resuming_after_ctrl_c_gives_the_unbroken_weights(german):
 def test_resuming_after_a_kill(german):
     network = german()
     unbroken = netrun.train(network, seed=3, updates=6000, threads=1, save=False)
-    script = "from netrun.learning import training as t; t.CHECKPOINT_SECONDS = 0\n" \
+    script = (
+        "from netrun.learning import training as t; t.CHECKPOINT_SECONDS = 0\n"
         "t.train('model.net', seed=3, updates=6000, threads=1)"
+    )
     with subprocess.Popen([sys.executable, "-c", script]) as child:
         while not Path("model.checkpoint").exists() and child.poll() is None:
             time.sleep(0.01)

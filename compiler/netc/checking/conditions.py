@@ -22,6 +22,7 @@ class Conditions:
         self.names: dict[int, str] = {}  # of the conditions that are declared contexts
         self._indices: dict[Condition, int] = {}
         self._by_class: list[bool] = []
+        self._given: dict[tuple[int, tuple[int, ...]], int | bool] = {}
         self._depths: list[int] = []
         self._contexts = by_name(report, "context", program.all(tree.Context))
         self._resolved: dict[str, int] = {}
@@ -51,8 +52,28 @@ class Conditions:
             if tag.text in self._contexts:
                 report_twice(self._report, "name", self._contexts[tag.text].name, tag)
 
-    def asks_for_class(self, index: int) -> bool:
-        return index != NONE and self._by_class[index]
+    def given(self, index: int, classes: tuple[int, ...]) -> int | bool:
+        """What is left of a condition once a stem's classes are known: a condition on forms, or a certainty."""
+        if index == NONE or not self._by_class[index]:
+            return True if index == NONE else index
+        if (index, classes) not in self._given:
+            self._given[index, classes] = self._simplified(self.table[index], classes)
+        return self._given[index, classes]
+
+    def _simplified(self, condition: Condition, classes: tuple[int, ...]) -> int | bool:
+        if condition.operator == "tag":
+            dimension, value = condition.operands
+            return classes[dimension - len(self.dimensions)] == value
+        parts = [self.given(operand, classes) for operand in condition.operands]
+        open_parts = tuple(dict.fromkeys(part for part in parts if not isinstance(part, bool)))
+        if condition.operator == "not":
+            return self._intern(Condition("not", open_parts)) if open_parts else not parts[0]
+        decisive = condition.operator == "or"
+        if any(part is decisive for part in parts):
+            return decisive
+        if len(open_parts) < 2:
+            return open_parts[0] if open_parts else not decisive
+        return self._intern(Condition(condition.operator, open_parts))
 
     def tag(self, name: tree.Name, what: str = "tag") -> tuple[int, int] | None:
         """A tag's dimension and value."""

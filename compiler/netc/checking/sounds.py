@@ -6,7 +6,7 @@ from attrs import evolve
 
 from netc.base import limits
 from netc.base.diagnostics import Report
-from netc.checking.names import by_name, distinct
+from netc.checking.names import distinct, restated
 from netc.ir.phonology import Harmony, Phonology, Sounds
 from netc.syntax import tree
 from netc.syntax.program import Program
@@ -22,7 +22,7 @@ def check_sounds(program: Program, report: Report) -> Phonology:
         tuple(n.text for row in rows if row.kind == kind for n in row.names if n.text in declared)
         for kind in ("vowels", "consonants", "marks")
     )
-    harmonies = by_name(report, "harmony", program.all(tree.Harmony)).values()
+    harmonies = restated(report, "harmony", program.all(tree.Harmony)).values()
     distinct(report, "harmony member", (member for harmony in harmonies for member in harmony.members))
     choices = {a.name.text: _among(report, a.vowels, vowels) for a in archiphonemes if a.name.text}
     phonology = Phonology(

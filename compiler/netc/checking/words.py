@@ -1,9 +1,11 @@
 """Checks stems and suffixes: their morphs, classes and competitors."""
 
+import math
 from collections.abc import Sequence
 
 from attrs import frozen
 
+from netc.base import limits
 from netc.base.diagnostics import Report
 from netc.checking.chains import STEM, Chains
 from netc.checking.conditions import Conditions
@@ -30,6 +32,7 @@ class Entry:
     name: tree.Name
     allomorphs: tuple[Allomorph, ...]
     classes: tuple[int, ...] = ()
+    familiarity: float = 0.0
 
     @property
     def morphs(self) -> tuple[Morph, ...]:
@@ -64,8 +67,6 @@ def check_words(program: Program, chains: Chains, phonology: Phonology, report: 
         checked = []
         for morph in [*(morph for morph in morphs if morph.condition), *plain[:1]]:
             condition = conditions.check(morph.condition) if morph.condition else NONE
-            if slot == STEM and conditions.asks_for_class(condition):
-                report.error(morph.spelling.span, "a stem's morphs depend on the form alone, not on a class")
             checked.append(
                 Allomorph(Morph(morph.spelling.text, condition), frames.frame(morph, slot), morph.spelling)
             )
@@ -76,11 +77,29 @@ def check_words(program: Program, chains: Chains, phonology: Phonology, report: 
         phonology,
         conditions,
         tuple(conditions.check(forbid.condition) for forbid in program.all(tree.Forbid)),
-        [Entry(s.name, allomorphs(s.morphs, STEM), _classes(s, conditions, report)) for s in stems.values()],
+        [
+            Entry(s.name, allomorphs(s.morphs, STEM), _classes(s, conditions, report), familiar)
+            for s, familiar in zip(
+                stems.values(), familiarities([s.frequency for s in stems.values()], report), strict=True
+            )
+        ],
         [Entry(slots[name].name, allomorphs(slots[name].morphs, name)) for name in order if name in slots],
         order.index(STEM) if STEM in order else 0,
         _competitors(program, stems, report),
     )
+
+
+def familiarities(frequencies: Sequence[tree.Formula | None], report: Report) -> list[float]:
+    """Log frequencies, scaled so that no occurrences give 0 and the most frequent gives 1."""
+    logs = []
+    for frequency in frequencies:
+        count = frequency.terms[0] if frequency else 0.0
+        assert isinstance(count, float)
+        if frequency and count > limits.MAGNITUDE:
+            report.error(frequency.span, f"a frequency is at most {limits.MAGNITUDE:g}")
+        logs.append(math.log1p(min(count, limits.MAGNITUDE)))
+    top = max(logs, default=0) or 1
+    return [log / top for log in logs]
 
 
 def _check_positions(

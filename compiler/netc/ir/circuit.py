@@ -11,7 +11,7 @@ from netc.base.errors import NetcError, normal, unknown
 from netc.ir.arrays import NONE, Floats, Ints, require, require_column, require_indices
 
 # The numbers that every pool has. Each is a parameter, such as `syllables.decay`.
-DYNAMICS = ("decay", "threshold", "inhibition", "rest", "floor", "ceiling", "noisiness")
+DYNAMICS = ("decay", "threshold", "inhibition", "rest", "frequency_rest", "floor", "ceiling", "noisiness")
 
 ALWAYS = 0  # the node that is always on; constant input is a link from it
 
@@ -90,6 +90,7 @@ class Circuit:
     pools: tuple[Pool, ...]
     links: Links
     states: tuple[State, ...]  # a run starts at the first
+    familiarity: Floats  # [node], from 0 to 1; a node rests at `rest` plus this times `frequency_rest`
     preset: tuple[int, ...]  # nodes that start every run at 1
 
     @cached_property
@@ -119,6 +120,7 @@ class Circuit:
             require(start == pool.start <= pool.stop, "the pools do not cover the nodes")
             require(len(pool.dynamics) == len(DYNAMICS), "a pool lacks settings")
             require_indices("pool settings", pool.dynamics, parameters)
+        require_column("familiarities", self.familiarity, np.float32, nodes)
         require_indices("preset nodes", self.preset, nodes)
         require_column("link factors", links.factor, np.float32, links.sender.size)
         for name, column, size in (

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from netc.base import limits
 from netc.ir.arrays import NONE, require, require_indices
-from netc.ir.phonology import Phonology
+from netc.ir.phonology import Phonology, Sounds
 
 ABSENT = "none"  # the tag that a target need not name
 
@@ -74,6 +74,31 @@ class Morphology:
     def paradigm(self) -> "Paradigm":
         return Paradigm(self)
 
+    def owners(self, stem: Stem) -> list[Stem | Slot]:
+        """What supplies each morph of a word, in spoken order."""
+        return [*self.slots[: self.stem_place], stem, *self.slots[self.stem_place :]]
+
+    @cached_property
+    def _chosen(self) -> dict[tuple[tuple[int, ...], int], list[Sounds | None]]:
+        return {}
+
+    def spell(self, stem: Stem, cell: int) -> list[Sounds] | None:
+        """The morphs of a stem's form, as they should be said; None if it has no such form."""
+
+        def chosen(owner: Stem | Slot) -> Sounds | None:
+            rivals = zip(owner.morphs, self.paradigm.shares(owner.morphs, stem.classes), strict=True)
+            return next(
+                (self.phonology.segment(morph.spelling) for morph, cells in rivals if cells & bit), None
+            )
+
+        bit = 1 << cell
+        if (stem.classes, cell) not in self._chosen:
+            self._chosen[stem.classes, cell] = [chosen(slot) for slot in self.slots]
+        row = self._chosen[stem.classes, cell].copy()
+        row.insert(self.stem_place, chosen(stem))
+        morphs = [morph for morph in row if morph is not None]
+        return self.phonology.pronounce(morphs) if len(morphs) == len(row) else None
+
     def check(self, nodes: int) -> None:
         require(self.dimensions[: len(self.forms)] == self.forms, "the dimensions are out of order")
         require(math.prod(len(form.tags) for form in self.forms) <= limits.FORMS, "there are too many forms")
@@ -111,7 +136,7 @@ class Paradigm:
     def __init__(self, morphology: Morphology) -> None:
         self._morphology = morphology
         self._sizes = [len(form.tags) for form in morphology.forms]
-        self._strides = [math.prod(self._sizes[index + 1 :]) for index in range(len(self._sizes))]
+        self._strides = [math.prod(self._sizes[:index]) for index in range(len(self._sizes))]
         self._count = math.prod(self._sizes)
         self.everything = (1 << self._count) - 1
         self._by_class: list[bool] = []  # whether a condition asks about the stem's classes

@@ -68,7 +68,14 @@ class Phonology:
         return tuple(self._symbol.findall(spelling))
 
     def syllabify(self, sounds: Sounds) -> list[Syllable]:
-        """One nucleus a syllable. A later syllable starts with one consonant, or a declared cluster."""
+        """One nucleus a syllable. A later syllable starts with a mark, one consonant, or a declared cluster."""
+        marked = [index for index, sound in enumerate(sounds) if sound in self.marks and index]
+        if marked:
+            return [
+                s
+                for start, stop in pairwise([0, *marked, len(sounds)])
+                for s in self.syllabify(sounds[start:stop])
+            ]
         nuclei: list[tuple[int, int]] = []
         for index, sound in enumerate(sounds):
             if sound in self.nuclei:
@@ -89,9 +96,6 @@ class Phonology:
         ]
 
     def _cut(self, sounds: Sounds, start: int, stop: int) -> int:
-        for index in range(start, stop):
-            if sounds[index] in self.marks:
-                return index
         return next(
             (i for i in range(start, stop - 1) if sounds[i:stop] in self._cluster_set), max(start, stop - 1)
         )
@@ -115,5 +119,7 @@ class Phonology:
             spoken.append(tuple(sounds))
         return spoken
 
-    def is_harmonic(self, sounds: Sequence[str]) -> bool:
-        return len({self.harmony_of[sound].name for sound in sounds if sound in self.harmony_of}) < 2
+    def switches(self, sounds: Sequence[str]) -> int:
+        """How often a word goes from one harmony to another. A native word that is no compound never does."""
+        classes = (self.harmony_of[sound].name for sound in sounds if sound in self.harmony_of)
+        return sum(a != b for a, b in pairwise(classes))

@@ -2,6 +2,7 @@
 
 from netc.base.diagnostics import Report
 from netc.checking.model import Model
+from netc.ir.arrays import floats
 from netc.ir.circuit import Circuit
 from netc.ir.morphology import Morphology
 from netc.ir.network import RUN_SETTINGS
@@ -34,6 +35,7 @@ def lower_circuit(model: Model, report: Report) -> tuple[Circuit, Morphology | N
         pools,
         graph.finished_links(final),
         chains.states(graph, areas, final),
+        floats(graph.familiarity.get(node, 0) for node in graph.members(graph.pools)),
         tuple(int(final[node]) for node in graph.preset),
     )
     suspects.warn_of_unreachable_nodes(graph, circuit, final)

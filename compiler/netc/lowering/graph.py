@@ -31,6 +31,7 @@ class Graph:
         self.model, self.report, self.parameters = model, report, model.parameters
         self.pools: dict[str, dict[str, int]] = {}
         self.labels: list[str] = []
+        self.familiarity: dict[int, float] = {}
         self.preset: list[int] = []
         self.watched: dict[int, Span] = {}  # nodes to warn of, if nothing can activate them
         self._links = array("i")  # five columns; a receiver below zero is a pool

@@ -63,10 +63,11 @@ def warn_of_missing_forms(words: Words, morphology: Morphology, report: Report) 
                     f"{form} cannot be produced: '{entry.name.text}' has no morph for it",
                     hint,
                 )
-        for entry in [stem, *words.slots]:
-            for allomorph, share in zip(
-                entry.allomorphs, paradigm.shares(entry.morphs, stem.classes), strict=True
-            ):
-                if not share and (entry is stem or not stem.classes):
+        for entry in [stem] if stem.classes else [stem, *words.slots]:  # another class may need a suffix
+            left = paradigm.everything
+            for allomorph in entry.allomorphs:
+                cells = left & paradigm.where(allomorph.morph.condition, stem.classes)
+                left ^= cells
+                if not cells:
                     hint = "no form meets its condition, or an earlier morph always comes first"
                     report.warn(allomorph.at.span, f"'{allomorph.at.text or 'nothing'}' is never used", hint)

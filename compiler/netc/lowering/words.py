@@ -39,18 +39,29 @@ class SelectionNetwork:
                 weight = graph.required("morphemes", "weight", slot.name.span)
                 graph.link(context, self._morph(slot.name.text, allomorph), weight)
 
-    def _rivals(self, entry: Entry) -> list[tuple[Allomorph, int]]:
-        contexts = self._contexts.choose(tuple(allomorph.morph.condition for allomorph in entry.allomorphs))
-        return list(zip(entry.allomorphs, contexts, strict=True))
+    def _rivals(self, entry: Entry, classes: tuple[int, ...] | None = None) -> list[tuple[Allomorph, int]]:
+        """Each morph with the node that picks it. A stem's own classes are known, and need no nodes."""
+        rivals, conditions = [], []
+        for allomorph in entry.allomorphs:
+            condition = allomorph.morph.condition
+            left = condition if classes is None else self._words.conditions.given(condition, classes)
+            if left is not False:
+                rivals.append(allomorph)
+                conditions.append(NONE if left is True else left)
+            if left is True:
+                break
+        return list(zip(rivals, self._contexts.choose(tuple(conditions)), strict=True))
 
     def _add_stem(self, stem: Entry) -> None:
         graph, span = self._graph, stem.name.span
         node = graph.node("stems", stem.name.text)
+        graph.familiarity[node] = stem.familiarity
         morphs = {}
-        for allomorph, context in self._rivals(stem):
+        for allomorph, context in self._rivals(stem, stem.classes):
             morph = morphs[allomorph.morph.spelling, allomorph.syllables] = self._morph(STEM, allomorph)
             gate = NONE if context == ALWAYS else context
             graph.link(node, morph, graph.required("morphemes", "weight", span), gate=gate)
+            graph.link(node, morph, graph.setting("morphemes", "frequency_weight"), stem.familiarity, gate)
             self._lead = max(self._lead, self._contexts.delays.get(context, 0))
         for morph in morphs.values():
             graph.feed_back(morph, node, "stems")

@@ -104,8 +104,8 @@ class Builder(Transformer[Token, Any]):
     def forbid(self, condition: tree.Condition) -> tree.Forbid:
         return tree.Forbid(condition)
 
-    def stem(self, name: Name, classes: tuple[Name, ...] | None, *morphs: tree.Morph) -> tree.Stem:
-        return tree.Stem(name, classes or (), morphs)
+    def stem(self, name: Name, classes: Any, frequency: Token | None, *morphs: tree.Morph) -> tree.Stem:
+        return tree.Stem(name, classes or (), self.number(frequency) if frequency else None, morphs)
 
     def suffixes(self, name: Name, *morphs: tree.Morph) -> tree.Suffixes:
         return tree.Suffixes(name, morphs)

@@ -124,3 +124,9 @@ def _unexpected(error: UnexpectedToken, text: str, builder: Builder, report: Rep
     report.error(
         span, f"a statement cannot start with {found}" if not before else f"{found} is unexpected here", hint
     )
+
+
+def quoted(name: str) -> str:
+    """A name as a source must write it."""
+    plain = re.fullmatch(r"\w+", name) and name not in ("nothing", "and", "or")
+    return name if plain else '"' + " ".join(name.replace('"', "'").splitlines()) + '"'

@@ -127,6 +127,7 @@ class Morph:
 class Stem:
     name: Name
     classes: tuple[Name, ...]
+    frequency: Formula | None
     morphs: tuple[Morph, ...]
 
 

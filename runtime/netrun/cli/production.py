@@ -30,6 +30,9 @@ def produce(
     seed: Seed = None,
     noise: Annotated[float | None, typer.Option(help="The SD of noise. Default: the source's.")] = None,
     settings: Settings = None,
+    pairs: Annotated[
+        bool, typer.Option("--pairs", help="Run each item in a network of just its two stems.")
+    ] = False,
     threads: Threads = None,
     trace: Annotated[Path | None, typer.Option(help="Write one run's activations to this CSV file.")] = None,
     nodes: Annotated[
@@ -47,9 +50,11 @@ def produce(
         raise UsageError("--run replays one run of a batch: give the batch's --seed, and leave out --runs")
     if (trace and target is None) or (nodes and not trace):
         raise UsageError("--nodes needs --trace, and --trace needs a single --target")
+    if trace and pairs:
+        raise UsageError("--trace follows the whole network, so it cannot go with --pairs")
     if trace:
         check_output(trace)
-    from netrun.production.produce import REFUSED
+    from netrun.production.slips import REFUSED
     from netrun.reports.production import describe
 
     shared: dict[str, Any] = {"competitor": competitor, "noise": noise, "parameters": overrides(settings)}
@@ -60,7 +65,15 @@ def produce(
             model.circuit.find(name)
     with terminal.progress_bar("producing") as progress:
         table = netrun.produce(
-            model, wanted, runs=runs, first_run=first, seed=seed, threads=threads, progress=progress, **shared
+            model,
+            wanted,
+            runs=runs,
+            first_run=first,
+            seed=seed,
+            pairs=pairs,
+            threads=threads,
+            progress=progress,
+            **shared,
         )
     if trace and target:
         netrun.trace(model, target, nodes=chosen, run=first, seed=table.provenance["seed"], **shared).save(

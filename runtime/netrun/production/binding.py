@@ -6,7 +6,7 @@ import numpy as np
 
 from netc.base.errors import NetcError
 from netc.ir.arrays import NONE
-from netc.ir.circuit import DYNAMICS, Kind, Reach
+from netc.ir.circuit import DYNAMICS, Circuit, Kind, Reach
 from netc.ir.network import Network
 from netrun.kernels.localist.layout import LINK, POOL, ROUTE, STATE, Net
 
@@ -16,8 +16,9 @@ _SMALL_POOL = 64  # nodes; not worth keeping track of
 class Binder:
     """Lays a network out for the kernel once, so that each set of parameter values costs little."""
 
-    def __init__(self, network: Network) -> None:
-        circuit = network.circuit
+    def __init__(self, network: Network, circuit: Circuit | None = None) -> None:
+        """`circuit` stands in for the network's own."""
+        circuit = circuit or network.circuit
         if circuit is None or not circuit.states:
             raise NetcError(f"{network.name} has no control chain, so it cannot produce a word")
         self._lead = network.morphology.lead if network.morphology else 0
@@ -55,6 +56,7 @@ class Binder:
         self._blank = Net(
             pools,
             np.concatenate([circuit.pool_of, np.arange(len(pools))]).astype(np.uint32),
+            circuit.familiarity,
             table,
             np.searchsorted(group[order], np.arange(nodes * len(Reach) + 1)).astype(np.uint32),
             np.array(states, STATE),
@@ -63,7 +65,7 @@ class Binder:
             0,
             0,
         )
-        self._pool_of = circuit.pool_of
+        self._pool_of, self._familiarity = circuit.pool_of, circuit.familiarity
         self._names = [pool.name for pool in circuit.pools]
 
     def bind(self, values: Mapping[str, float]) -> Net:
@@ -73,7 +75,9 @@ class Binder:
             pools[name] = column
         pools["noisiness"] *= values["noise"]
         pools["inhibition"] *= pools["stop"] - pools["start"] > 1
-        disordered = (pools["rest"] < pools["floor"]) | (pools["ceiling"] < pools["rest"])
+        rest = pools["rest"][self._pool_of] + pools["frequency_rest"][self._pool_of] * self._familiarity
+        ends = np.array([pools["rest"], pools["rest"] + pools["frequency_rest"]])
+        disordered = (ends.min(axis=0) < pools["floor"]) | (pools["ceiling"] < ends.max(axis=0))
         if disordered.any():
             raise NetcError(
                 f"the pool {self._names[disordered.argmax()]} must rest between its floor and ceiling"
@@ -81,8 +85,8 @@ class Binder:
         # Inhibition cannot move a node that is at the floor, and at rest it must send nothing.
         still = (
             (pools["noisiness"] == 0)
-            & (pools["rest"] == pools["floor"])
-            & (pools["rest"] <= pools["threshold"])
+            & (ends.max(axis=0) == pools["floor"])
+            & (pools["floor"] <= pools["threshold"])
         )
         pools["sleeps"] = still & (pools["stop"] - pools["start"] > _SMALL_POOL)
         links["weight"] = self._factor * numbers[self._parameter]
@@ -91,6 +95,7 @@ class Binder:
         begin = self._lead + int(values["delay"])
         return self._blank._replace(
             noisy_pairs=noisy,
+            rest=rest,
             pools=pools,
             links=links,
             states=states,

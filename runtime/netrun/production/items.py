@@ -7,12 +7,14 @@ from attrs import Factory, frozen
 
 from netc.base.errors import NetcError
 from netc.base.files import PathLike
+from netc.base.results import Row
 from netc.base.tables import read_table
 from netc.ir.arrays import NONE
 from netc.ir.morphology import Stem
 from netc.ir.network import Network
 from netc.ir.phonology import Sounds
 from netrun.kernels.noise import stream_key
+from netrun.production import slips
 from netrun.production.batches import Trial
 from netrun.production.targets import Target, Targets
 
@@ -33,6 +35,10 @@ class Request:
 class Item:
     target: Target
     competitor: Stem | None
+
+    @property
+    def stem_nodes(self) -> list[int]:
+        return [stem.node for stem in (self.target.stem, self.competitor) if stem]
 
 
 def read_requests(path: PathLike) -> list[Request]:
@@ -77,14 +83,31 @@ class Lexicon:
             raise NetcError(f"{rival.name} cannot compete with itself; '--competitor none' runs it alone")
         return Item(target, rival)
 
-    def rival_word(self, item: Item) -> Sounds:
-        """What the competitor would be in the target's form, or else one of its morphs."""
+    def describe(self, item: Item, said: Sounds, stalled: bool) -> Row:
+        """An output's category and, for a slip, where it went wrong and what it became."""
+        intended, phonology = item.target.sounds, self.morphology.phonology
+        if stalled or said == intended:
+            return {"category": slips.STALLED if stalled else slips.CORRECT}
+        rival = self._rival_word(item)
+        slots, source = slips.locate(phonology, intended, said, rival)
+        return {
+            "category": slips.classify(phonology, intended, said, rival),
+            "slots": slots,
+            "source": source,
+            "real_word": self.targets.is_word(said),
+            "keeps_harmony": phonology.switches(said) <= phonology.switches(intended)
+            if phonology.harmonies
+            else None,
+        }
+
+    def _rival_word(self, item: Item) -> Sounds:
+        """What the competitor would be in the target's form, or else in its first form."""
         if item.competitor is None:
             return ()
-        rival = self.targets.form(item.competitor, item.target.cell)
-        return (
-            rival.sounds if rival else self.morphology.phonology.segment(item.competitor.morphs[-1].spelling)
+        rival = self.targets.form(item.competitor, item.target.cell) or next(
+            self.targets.all_forms(item.competitor), None
         )
+        return rival.sounds if rival else ()
 
     def trial(self, item: Item, values: Mapping[str, float], seed: int) -> Trial:
         cell, lead = item.target.cell, self.morphology.lead

@@ -8,7 +8,6 @@ import netc
 from netc.base.errors import NetcError, UsageError
 from netc.base.files import PathLike
 from netc.ir.network import Network
-from netrun.kernels.localist.layout import Net
 from netrun.production.batches import Trial
 from netrun.production.binding import Binder
 from netrun.production.items import Item, Lexicon, Request
@@ -21,9 +20,14 @@ class Job:
     lexicon: Lexicon
     overrides: dict[str, float]
     values: dict[str, float]
-    net: Net
+    binder: Binder
     seed: int
     items: list[Item | NetcError]  # for each request: what it means, or why it is refused
+
+    @property
+    def calm_values(self) -> dict[str, float]:
+        """The same values, without noise."""
+        return self.values | {"noise": 0.0}
 
     def trial(self, item: Item) -> Trial:
         return self.lexicon.trial(item, self.values, self.seed)
@@ -66,7 +70,12 @@ def prepare(
     for name in overrides:
         if name.endswith(".noisiness") and values["noise"] == 0:
             raise NetcError(f"setting '{name}' would change nothing: the noise is 0")
-    net = Binder(network).bind(values)
     return Job(
-        network, lexicon, overrides, values, net, chosen_seed(seed, matters=values["noise"] > 0), items
+        network,
+        lexicon,
+        overrides,
+        values,
+        Binder(network),
+        chosen_seed(seed, matters=values["noise"] > 0),
+        items,
     )

@@ -9,10 +9,10 @@ from attrs import frozen
 
 from netc.base import limits
 from netc.base.errors import NetcError, listing, nearest, normal, suggest, unknown
-from netc.ir.morphology import ABSENT, Morph, Morphology, Slot, Stem
+from netc.ir.morphology import ABSENT, Morphology, Slot, Stem
 from netc.ir.phonology import Sounds
 
-_Rivals = list[tuple[Morph, int]]  # morphs, and the cells in which each is used
+_Rivals = list[tuple[str, int]]  # blurred morphs, and the cells in which each is used
 
 
 @frozen
@@ -37,7 +37,7 @@ class Targets:
         self._stems = {stem.name: stem for stem in morphology.stems}
         self._cells: dict[str, int] = {}
         self._names: dict[int, str] = {}
-        self._suffixes: dict[tuple[tuple[int, ...], int], list[Sounds | None]] = {}
+        self._known_rivals: dict[tuple[str | int, tuple[int, ...]], _Rivals] = {}
 
     def read(self, text: str) -> Target:
         written = normal(text).strip()
@@ -61,20 +61,12 @@ class Targets:
 
     def form(self, stem: Stem, cell: int) -> Target | None:
         """A stem in one form, if it has that form."""
-        if (stem.classes, cell) not in self._suffixes:
-            self._suffixes[stem.classes, cell] = [
-                self._morph(slot, stem, cell) for slot in self._morphology.slots
-            ]
-        row = self._suffixes[stem.classes, cell].copy()
-        row.insert(self._morphology.stem_place, self._morph(stem, stem, cell))
-        morphs = [morph for morph in row if morph is not None]
-        if len(morphs) < len(row):
+        morphs = self._morphology.spell(stem, cell)
+        if morphs is None:
             return None
         if cell not in self._names:
             self._names[cell] = self._paradigm.name(cell)
-        return Target(
-            stem, cell, f"{stem.name}:{self._names[cell]}", tuple(self._phonology.pronounce(morphs))
-        )
+        return Target(stem, cell, f"{stem.name}:{self._names[cell]}", tuple(morphs))
 
     def all_forms(self, stem: Stem) -> Iterator[Target]:
         for cell in self._paradigm.members(self._paradigm.allowed(stem.classes)):
@@ -82,12 +74,13 @@ class Targets:
                 yield target
 
     def _rivals(self, owner: Stem | Slot, stem: Stem) -> _Rivals:
-        return list(zip(owner.morphs, self._paradigm.shares(owner.morphs, stem.classes), strict=True))
-
-    def _morph(self, owner: Stem | Slot, stem: Stem, cell: int) -> Sounds | None:
-        bit = 1 << cell
-        morph = next((morph for morph, cells in self._rivals(owner, stem) if cells & bit), None)
-        return None if morph is None else self._phonology.segment(morph.spelling)
+        key = (owner.name if isinstance(owner, Slot) else owner.node, stem.classes)
+        if key not in self._known_rivals:
+            shares = zip(owner.morphs, self._paradigm.shares(owner.morphs, stem.classes), strict=True)
+            self._known_rivals[key] = [
+                (self._blurred(morph.spelling), cells) for morph, cells in shares if cells
+            ]
+        return self._known_rivals[key]
 
     def _checked(self, stem: Stem, cell: int) -> Target:
         target = self.form(stem, cell)
@@ -167,44 +160,56 @@ class Targets:
         return found[0]
 
     def _spelled(self, parts: list[str]) -> list[Target]:
-        """The targets that these morphs spell. Of a form's variants that do, only the first counts."""
+        """The targets that these morphs spell. One that only adds a variant or an optional tag to another is left out."""
+        forms = self._morphology.forms
         found: dict[tuple[object, ...], Target] = {}
-        for target in self._candidates(parts):
+        for target in self._candidates("+".join(map(self._blurred, parts)) + "+", "+"):
             if ["".join(morph) for morph in target.morphs if morph] == parts:
-                pairs = zip(self._morphology.forms, self._paradigm.values(target.cell), strict=True)
+                pairs = zip(forms, self._paradigm.values(target.cell), strict=True)
                 found.setdefault(
-                    (target.stem.name, *(value for form, value in pairs if form.kind == "form")), target
+                    (target.stem.name, *(form.tags[value] for form, value in pairs if form.kind == "form")),
+                    target,
                 )
-        return list(found.values())
-
-    def _candidates(self, parts: list[str]) -> Iterator[Target]:
-        blurred = [self._blurred(part) for part in parts]
-        for stem in dict.fromkeys(
-            s for part in blurred[: self._morphology.stem_place + 1] for s in self._by_morph.get(part, [])
-        ):
-            owners: list[Stem | Slot] = [*self._morphology.slots]
-            owners.insert(self._morphology.stem_place, stem)
-            cells = self._matching(
-                blurred, [self._rivals(owner, stem) for owner in owners], self._paradigm.everything
+        return [
+            target
+            for tags, target in found.items()
+            if not any(
+                other != tags and all(a in (b, ABSENT) for a, b in zip(other, tags, strict=True))
+                for other in found
             )
-            for cell in islice(self._paradigm.members(cells), 1000):
+        ]
+
+    def is_word(self, sounds: Sounds) -> bool:
+        """Whether some form of some stem is said like this."""
+        text = "".join(sounds)
+        return any("".join(target.sounds) == text for target in self._candidates(self._blurred(text), ""))
+
+    def _candidates(self, text: str, joint: str) -> Iterator[Target]:
+        """The targets whose morphs, each followed by `joint`, make this blurred text."""
+        starts = range(len(text) if self._morphology.stem_place else 1)
+        pieces = (text[start:stop] for start in starts for stop in range(start + 1, len(text) + 1))
+        for stem in dict.fromkeys(stem for piece in pieces for stem in self._by_morph.get(piece, ())):
+            slots = [self._rivals(owner, stem) for owner in self._morphology.owners(stem)]
+            for cell in islice(
+                self._paradigm.members(self._matching(text, joint, slots, self._paradigm.everything)), 1000
+            ):
                 if target := self.form(stem, cell):
                     yield target
 
-    def _matching(self, parts: Sequence[str], slots: Sequence[_Rivals], within: int) -> int:
-        """The cells, among those `within`, in which the slots spell the parts."""
+    def _matching(self, text: str, joint: str, slots: Sequence[_Rivals], within: int) -> int:
+        """The cells, among those `within`, in which the slots spell the text."""
         if not slots:
-            return 0 if parts else within
+            return 0 if text else within
         cells = 0
-        for morph, share in slots[0]:
-            fits = share and (not morph.spelling or (parts and self._blurred(morph.spelling) == parts[0]))
-            if fits and (left := within & share):
-                cells |= self._matching(parts[bool(morph.spelling) :], slots[1:], left)
+        for spelling, share in slots[0]:
+            start = spelling and spelling + joint
+            if text.startswith(start) and (left := within & share):
+                cells |= self._matching(text[len(start) :], joint, slots[1:], left)
         return cells
 
     def _hint(self, parts: list[str]) -> str:
         """The nearest rows of morphs, among the forms of the nearest stems."""
-        close = [row(target) for target in self._candidates(parts)]
+        close = [row(target) for target in self._candidates("+".join(map(self._blurred, parts)) + "+", "+")]
         if not close:
             keys = nearest(self._blurred(parts[0]), list(self._by_morph), cutoff=0.4)
             stems = [

@@ -4,8 +4,9 @@ from itertools import groupby
 
 from netc.base.results import Row, Table
 from netc.base.terminal import aligned
-from netrun.production.produce import by_category
+from netrun.intervals import wilson
 from netrun.production.slips import CORRECT, STALLED
+from netrun.production.summaries import by_category
 
 
 def percent(share: float | None) -> str:
@@ -20,9 +21,32 @@ def describe(table: Table) -> str:
             return str(row["output"]) + (f" ({STALLED})\n" if row["category"] == STALLED else "\n")
         columns = ("target", "competitor", "output", "category")
         return aligned(columns, [[row.get(column) for column in columns] for row in table])
-    return "\n".join(
-        _slips(list(rows)) for _, rows in groupby(by_category(table), key=lambda row: row["item"])
+    items = [_slips(list(rows)) for _, rows in groupby(by_category(table), key=lambda row: row["item"])]
+    return "\n".join(items + [_pooled(table.summary["pooled"])] * (len(items) > 1))
+
+
+def _pooled(pooled: Row) -> str:
+    runs, slips, errors = (
+        pooled["runs"],
+        pooled["slips"],
+        pooled["runs"] - pooled["categories"].get(CORRECT, 0),
     )
+    text = (
+        f"All {pooled['items']:,} items that are right without noise: {errors:,} errors in {runs:,} runs\n\n"
+    )
+    cells = [
+        (category, f"{count:,}", percent(count / runs), " - ".join(map(percent, wilson(count, runs))))
+        for category, count in pooled["categories"].items()
+    ]
+    text += aligned(("category", "count", "rate", "95% interval"), cells)
+    if slips:
+        text += f"\nOf the slips, {percent(pooled['real_words'] / slips)} are words of this network"
+        text += (
+            f", and {percent(pooled['keeping_harmony'] / slips)} keep vowel harmony"
+            * bool(pooled["keeping_harmony"])
+            + ".\n"
+        )
+    return text
 
 
 def _slips(rows: list[Row]) -> str:
@@ -32,6 +56,8 @@ def _slips(rows: list[Row]) -> str:
         f"{first['target']} ({first['intended']}), competitor {first['competitor']}: "
         f"{errors:,} errors in {first['runs']:,} runs ({percent(errors / first['runs'])})\n\n"
     )
+    if first["fails_without_noise"]:
+        title += "This item fails even without noise, so its errors are not slips.\n\n"
     header = ("category", "count", "rate", "95% interval", "of errors", "commonest", "first in run")
     cells = [
         (

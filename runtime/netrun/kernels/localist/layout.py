@@ -31,6 +31,7 @@ class Net(NamedTuple):
 
     pools: Array  # POOL
     pool_of: Array  # [row]; the rows are the nodes, and then one for each whole pool
+    rest: Array  # [node]
     links: Array  # LINK, grouped by node and then by reach
     first_link: Array  # [node * 3 + reach]
     states: Array  # STATE

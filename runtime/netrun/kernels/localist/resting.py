@@ -36,7 +36,7 @@ def rest(net: Net, block: Block, everything: bool) -> None:
             wake(net, block, whole)
         for place in range(pool.start, pool.start + block.awake_count[index]):
             node = block.awake[place]
-            store(block.activation, node * WIDTH, pool.rest)
+            store(block.activation, node * WIDTH, net.rest[node])
             block.asleep[node] = pool.sleeps
         block.asleep[whole] = pool.sleeps
         if pool.sleeps:

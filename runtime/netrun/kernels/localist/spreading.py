@@ -91,10 +91,11 @@ def update(net: Net, block: Block) -> None:
         pool, whole = net.pools[index], (len(block.awake) + index) * WIDTH
         if pool.rule == Rule.CLAMPED.value:
             continue
-        shared, kept, restored = load(block.net_input, whole), 1 - pool.decay, pool.decay * pool.rest
+        shared, kept = load(block.net_input, whole), np.float32(1) - pool.decay
         store(block.net_input, whole, 0.0)
         for place in range(pool.start, pool.start + block.awake_count[index]):
-            row = block.awake[np.uint64(place)] * WIDTH
+            node = block.awake[np.uint64(place)]
+            row, restored = node * WIDTH, pool.decay * net.rest[node]
             a, received = load(block.activation, row), load(block.net_input, row) + shared
             # The pool's inhibition counts every node's output, so each takes its own share back.
             net_input = where(a > pool.threshold, fma(a, pool.inhibition, received), received)
