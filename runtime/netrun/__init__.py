@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING
 from netc.base.lazy import exports
 
 if TYPE_CHECKING:
+    from netrun.experiments.participants import train_participants as train_participants
+    from netrun.reports.report import write_report as write_report
+    from netrun.evaluation.people import Columns as Columns
+    from netrun.evaluation.evaluate import evaluate as evaluate
     from netrun.experiments.replication import replicate as replicate
     from netrun.learning.naming import accuracy as accuracy
     from netrun.learning.naming import activations as activations
@@ -16,15 +20,19 @@ if TYPE_CHECKING:
     from netrun.production.summaries import by_category as by_category
 
 _HOMES = {
+    "Columns": "evaluation.people",
     "accuracy": "learning.naming",
     "activations": "learning.naming",
     "by_category": "production.summaries",
+    "evaluate": "evaluation.evaluate",
     "learning_curve": "learning.training",
     "name": "learning.naming",
     "produce": "production.produce",
     "replicate": "experiments.replication",
     "trace": "production.produce",
     "train": "learning.training",
+    "train_participants": "experiments.participants",
+    "write_report": "reports.report",
 }
 __all__ = [*_HOMES]
 __getattr__ = exports(__name__, _HOMES)

@@ -9,7 +9,7 @@ from netc.base.errors import NetcError
 from netc.base.files import digest
 from netc.base.tables import InputTable
 from netc.checking.names import by_name, distinct
-from netc.ir.alphabet import Alphabet
+from netc.ir.alphabet import Alphabet, Word
 from netc.ir.arrays import NONE, Ints, floats, ints
 from netc.ir.corpus import TRAINING, Corpus
 from netc.syntax import tree
@@ -122,3 +122,10 @@ def _sets(
     if not (set_of == 0).any():
         report.error(statement.path.span, "no words are left to train on")
     return tuple(sets), set_of
+
+
+def check_mergers(program: Program, alphabet: Alphabet) -> tuple[tuple[Word, Word], ...]:
+    """The `score` statements that are written in the output's symbols."""
+    known = {*alphabet.vowels, *alphabet.consonants}
+    pairs = ((tuple(s.written.text.split()), tuple(s.scored.text.split())) for s in program.all(tree.Score))
+    return tuple(pair for pair in pairs if pair[0] and known.issuperset(pair[0] + pair[1]))

@@ -66,6 +66,7 @@ class PoolSettings:
     name: tree.Name | None  # None for a level that no statement mentions
     rule: Rule
     feedback_if_active: bool
+    gated: bool  # syllables: whether they reach their phonemes only while their control node is active
 
 
 def known_settings(
@@ -120,9 +121,10 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
     for name, parts in statements.items():
         known = {**_POOL, **LEVELS.get(name, {})}
         settings = (setting for part in parts for setting in part.settings)
-        given = known_settings(report, f"'{name}' pool", settings, [*known, "rule"])
+        given = known_settings(report, f"'{name}' pool", settings, [*known, "rule", *["gated"] * (name == "syllables")])
         declare(parameters, f"{name}.", given, known)
         rule = _RULES[choice(report, given.get("rule"), _RULES)]
+        gated = choice(report, given.get("gated"), ("no", "yes")) == "yes"
         limited = "feedback" in given and given["feedback"].if_active
-        pools[name] = PoolSettings(parts[-1].name if parts else None, rule, limited)
+        pools[name] = PoolSettings(parts[-1].name if parts else None, rule, limited, gated)
     return pools

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from netc.base import limits
 from netc.base.errors import NetcError
+from netc.ir.alphabet import Word
 from netc.ir.arrays import NONE, require, require_indices
 from netc.ir.coding import Coding
 from netc.ir.corpus import Corpus
@@ -108,6 +109,7 @@ class LayerGraph:
     spoken: int  # the output that naming decodes
     phases: tuple[Phase, ...]
     latency: Formula
+    mergers: tuple[tuple[Word, Word], ...] = ()  # sequences that count as others when nonwords are scored
 
     def feeders(self, index: int) -> set[int]:
         """A layer, and all that it depends on."""

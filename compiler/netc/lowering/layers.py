@@ -3,7 +3,7 @@
 from netc.base.diagnostics import Report
 from netc.base.errors import NetcError
 from netc.checking.codings import report_lost_words
-from netc.checking.corpus import check_corpus, check_symbols
+from netc.checking.corpus import check_corpus, check_mergers, check_symbols
 from netc.checking.layers import Draft, Wire, check_layers, declare_layers
 from netc.checking.names import restated
 from netc.checking.parameters import Parameters
@@ -47,10 +47,12 @@ def lower_layers(program: Program, parameters: Parameters, report: Report) -> La
     fitted = tuple(coding.fitted(corpus.symbols(coding.alphabet.column, corpus.rows())) for coding in codings)
     for coding, at in zip(fitted, codings.values(), strict=True):
         report_lost_words(coding, corpus, at.span, report)
+    spoken = drafts[outputs[-1]].coding
+    assert spoken
+    mergers = check_mergers(program, spoken.alphabet)
     layers = _layers(drafts, wiring, list(codings))
     graph = LayerGraph(
-        corpus, fitted, layers, [layer.name for layer in layers].index(outputs[-1]), phases, latency
-    )
+        corpus, fitted, layers, [layer.name for layer in layers].index(outputs[-1]), phases, latency, mergers)
     try:
         graph.blocks(graph.sizes(parameters.values()))
     except NetcError as error:

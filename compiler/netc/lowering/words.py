@@ -102,11 +102,13 @@ class SelectionNetwork:
             node = self.syllables[framed] = graph.fresh_node(f"syllables.{framed.position}", framed.name)
             assert position.through
             lower = graph.model.chains.chains[position.through.text].controls
-            vote(graph, node, lower, dict(framed.slots), gate=graph.node("controls", framed.position))
+            control = graph.node("controls", framed.position)
+            vote(graph, node, lower, dict(framed.slots), gate=control)
+            gate = control if graph.model.pools["syllables"].gated else NONE
             for slot, symbol in framed.slots:
                 for sound in self._words.phonology.archiphonemes.get(symbol, (symbol,)):
                     phoneme = graph.node(f"phonemes.{slot}", sound)
-                    graph.link(node, phoneme, graph.required("phonemes", "weight", position.name.span))
+                    graph.link(node, phoneme, graph.required("phonemes", "weight", position.name.span), gate=gate)
                     graph.feed_back(phoneme, node, "syllables")
         return self.syllables[framed]
 

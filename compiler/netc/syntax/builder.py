@@ -197,3 +197,6 @@ class Builder(Transformer[Token, Any]):
 
     def function(self, name: Name, argument: Formula | Name) -> Formula:
         return Formula((*_formula(argument).terms, Name(f"{name.text}()", name.span)), name.span)
+
+    def score(self, written: Name, scored: Name) -> tree.Score:
+        return tree.Score(written, scored)

@@ -234,3 +234,9 @@ class Train:
 class Latency:
     name: Name
     value: Formula
+
+
+@frozen
+class Score:
+    written: Name
+    scored: Name

@@ -23,11 +23,17 @@ Latency = Annotated[
 Seed = Annotated[
     int | None, typer.Option(help="Makes random results repeatable. Default: drawn and reported.")
 ]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")]
 Threads = Annotated[int | None, typer.Option(help="Default: one for each core.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Override a parameter; may be repeated."),
 ]
+
+
+def names(text: str | None) -> list[str]:
+    """The names in an option that takes several, with commas."""
+    return [name.strip() for name in text.split(",")] if text else []
 
 
 def number(text: str, option: str) -> float:

@@ -11,7 +11,7 @@ from netc.base import terminal
 from netc.base.errors import UsageError
 from netc.base.files import check_output
 from netc.base.terminal import Format, FormatOption
-from netrun.cli.options import NetworkArgument, Seed, Settings, Threads, overrides
+from netrun.cli.options import NetworkArgument, Seed, Settings, Threads, names, overrides
 
 
 def produce(
@@ -59,7 +59,7 @@ def produce(
 
     shared: dict[str, Any] = {"competitor": competitor, "noise": noise, "parameters": overrides(settings)}
     model, first = netc.load(network), 1 if run is None else run
-    chosen = [name.strip() for name in nodes.split(",")] if nodes else []
+    chosen = names(nodes)
     if model.circuit:
         for name in chosen:  # a wrong name should not wait for the whole batch
             model.circuit.find(name)

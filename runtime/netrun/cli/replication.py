@@ -1,5 +1,6 @@
 """The command that runs a published study again."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,8 +12,11 @@ from netrun.cli.options import Seed, Threads
 
 
 def replicate(
-    study: Annotated[str, typer.Argument(help="finnpro")],
-    runs: Annotated[int, typer.Option(help="Runs of each condition.")] = 100_000,
+    study: Annotated[str, typer.Argument(help="finnpro or sibley")],
+    runs: Annotated[int | None, typer.Option(help="Runs of each condition. Default: 100,000.")] = None,
+    latencies: Annotated[Path | None, typer.Option(help="For sibley: your English Lexicon Project table.")] = None,
+    nonwords: Annotated[Path | None, typer.Option(help="For sibley: nonwords with their readings.")] = None,
+    whammies: Annotated[Path | None, typer.Option(help="For sibley: the whammy nonwords.")] = None,
     seed: Seed = None,
     threads: Threads = None,
     form: FormatOption = Format.TABLE,
@@ -21,5 +25,5 @@ def replicate(
     from netrun.reports import replication
 
     with terminal.progress_bar("replicating") as progress:
-        table = netrun.replicate(study, runs=runs, seed=seed, threads=threads, progress=progress)
+        table = netrun.replicate(study, runs=runs, latencies=latencies, nonwords=nonwords, whammies=whammies, seed=seed, threads=threads, progress=progress)
     terminal.show(table, form, getattr(replication, study))

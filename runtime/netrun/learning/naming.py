@@ -91,6 +91,8 @@ class Model:
             latency_measure=written(self.latency),
         )
 
+    tasks = ("naming",)
+
     def latencies(self, readings: Readings) -> Array:
         return np.broadcast_to(
             calculate(self.latency, {**self.values, **readings.measures}), len(readings.said)

@@ -22,3 +22,8 @@ def finnpro(table: Table) -> str:
         lines.append([pair.replace("_", " - "), target, percent(rows[0]["error_rate"]), *shares])
     title = f"Kinds of slip per 100 errors, in {table.rows[0]['runs']:,} runs of each target: ours (the paper's)\n\n"
     return title + aligned(["pair", "target", "errors", *_SHORT], lines) + notes(table)
+
+
+def sibley(table: Table) -> str:
+    lines = [[row["model"], row["figure"], *("" if row[key] is None else f"{row[key]:.1f}" for key in ("ours", "paper"))] for row in table]
+    return aligned(["model", "figure (percent, or points)", "ours", "the paper's"], lines) + notes(table)

@@ -1,0 +1,68 @@
+"""An evaluation for people: its sections as tables, for the terminal and for the HTML report."""
+
+import math
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from netc.base.results import Row, Table
+from netc.base.terminal import aligned
+from netrun.evaluation.findings import SECTIONS
+
+
+class Section(NamedTuple):
+    title: str
+    header: list[str]
+    cells: list[list[str]]
+    notes: list[str]
+
+
+def _number(section: str, value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return "-"
+    formats = {"accuracy": ".1%", "items": ",.0f", "effects": "+.3f", "tests": ".2f"}
+    return format(value, formats.get(section, ".3f"))
+
+
+def _cell(row: Row) -> str:
+    section = row["section"]
+    text = _number(section, row["value"])
+    if row.get("sd"):
+        return f"{text} (SD {_number(section, row['sd']).lstrip('+')})"
+    if section == "effects":
+        return text + ("*" if row["p"] is not None and row["p"] < 0.05 else " ")
+    if row["low"] is not None:
+        text += f" [{_number(section, row['low'])}, {_number(section, row['high'])}]"
+    if section in ("tests", "lexicality") and row["p"] is not None:
+        text += ", p < .001" if row["p"] < 0.001 else f", p = {row['p']:.3f}"
+    return text
+
+
+def sections(findings: Table) -> Iterator[Section]:
+    """Each section, with its sources side by side where they share their rows."""
+    for name, group in groupby(findings, key=lambda row: row["section"]):
+        rows = list(group)
+        sources = list(dict.fromkeys(row["source"] for row in rows))
+        lines: dict[tuple[str, str], dict[str, Row]] = {}
+        for row in rows:
+            lines.setdefault((row["set"], row["measure"]), {})[row["source"]] = row
+        cells = []
+        for (subset, measure), by_source in lines.items():
+            first = next(iter(by_source.values()))
+            figures = [_cell(by_source[source]) if source in by_source else "" for source in sources]
+            cells.append([subset, measure.replace("_", " "), *figures, "" if first["n"] is None else f"{first['n']:,}", first["note"]])
+        notes = {
+            "effects": ["* p < .05. An interaction's figure is what it adds to R² once both variables are in."],
+            "naming": ["The regression is on log frequency, length and OLD20. Words that the model misread are left out."],
+        }
+        header = ["set", "measure", *(source or "count" for source in sources), "n", "note"]
+        used = [index for index in range(len(header)) if any(line[index] for line in cells)]
+        yield Section(SECTIONS[name], [header[i] for i in used], [[line[i] for i in used] for line in cells], notes.get(name, []))
+
+
+def describe(findings: Table) -> str:
+    about = findings.provenance
+    spread = "means over seeds" if "sd" in findings.columns else "95% intervals in brackets"
+    parts = [f"{about['network']}, latency measure: {about['latency_measure']}; {spread}\n"]
+    parts += [f"{s.title}\n\n{aligned(s.header, s.cells)}" + "".join(f"\n{note}\n" for note in s.notes) for s in sections(findings)]
+    return "\n".join(parts)
