@@ -39,7 +39,7 @@ class Run:
         self.weight = self.circuit.links.factor * self.numbers[self.circuit.links.parameter]
         self.a, self.history, self.said = self.rest.copy(), [], []
         self.switch_on()
-        for _ in range(network.morphology.lead + int(values["delay"])):
+        for _ in range((network.morphology.lead if network.morphology else 0) + int(values["delay"])):
             self.step()
         self.walk(0)
 
@@ -69,7 +69,9 @@ class Run:
         net = received[: len(a)] + received[len(a) + pool_of] - self.inhibition * rivals
         new = self.moved(a - self.decay * (a - self.rest), net, a)
         z = noise(self.trial.key, self.run, len(self.history), len(a))
-        new = self.moved(new, z * self.values["noise"] * self.noisiness, new)
+        new = self.moved(
+            new, z * np.hypot(self.values["noise"] * self.noisiness, self.noise_growth * new.clip(0)), new
+        )
         self.a = np.where(self.rule == Rule.CLAMPED, a, new)
         self.switch_on()
 
@@ -89,6 +91,10 @@ class Run:
             for _ in range(0 if state.kind == Kind.ZONE else int(self.numbers[state.duration])):
                 self.step()
             if state.area >= 0:
+                while (
+                    state.criterion >= 0 and self.a[self.winner(state.area)] <= self.numbers[state.criterion]
+                ):
+                    self.step()
                 winner = self.winner(state.area)
                 self.said += [winner] * (state.kind == Kind.SAY)
                 pulsed = (links.reach == Reach.ON_SELECTION) & (links.sender == winner)
@@ -96,7 +102,9 @@ class Run:
                 self.a = np.clip(self.a, self.floor, self.ceiling)
             if state.lower >= 0:
                 self.walk(state.lower)
-            if state.area >= 0:
+            if state.boost >= 0:
+                self.a[winner] += self.numbers[state.boost]
+            elif state.area >= 0:
                 self.a[self.winner(state.area) if state.lower >= 0 else winner] = 0
             self.a[state.node] = 0
             index = state.next

@@ -23,6 +23,9 @@ def thread_count(asked: int | None) -> int:
 
 def in_order(work: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:
     """Like `map`, on several threads, with only a few tasks under way at a time."""
+    if threads == 1:
+        yield from map(work, tasks)
+        return
     pending: deque[Future[R]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:

@@ -129,9 +129,15 @@ def test_rows_that_cannot_be_handled_are_listed(command):
         "qwekuusi\t\tsubstantiivi\t\njoulu\t\tsubstantiivi\t1\n",
         encoding="utf-8",
     )
-    rows = [line.split(",")[:3] for line in command("netc lexicon list.tsv -o mine.net --format csv").stdout.splitlines()]
+    rows = [
+        line.split(",")[:3]
+        for line in command("netc lexicon list.tsv -o mine.net --format csv").stdout.splitlines()
+    ]
     assert rows[1:] == [
-        *([f"list.tsv:{line}", lemma, "left out"] for line, lemma in enumerate(["DNA", "xyzzy", "talo", "katu"], 6)),
+        *(
+            [f"list.tsv:{line}", lemma, "left out"]
+            for line, lemma in enumerate(["DNA", "xyzzy", "talo", "katu"], 6)
+        ),
         ["list.tsv:10", "qwekuusi", "doubtful"],
     ]
     assert command("netrun mine.net --target joulukuusi:par.sg --noise 0").stdout == "joulukuusta\n"
@@ -140,7 +146,14 @@ def test_rows_that_cannot_be_handled_are_listed(command):
 
 def test_frequency_can_set_resting_levels_and_weights(build):
     source = 'import "finnish/nouns.net"\nstem talo (valo, o) frequency 99 = talo\nstem palo (valo, o) frequency 9 = palo\n'
-    network = build(source + "pool stems { frequency_rest = 0.1 }\npool morphemes { weight = 0.5, frequency_weight = 0.2 }")
-    assert netrun.trace(network, "talo:nom.sg", nodes=["stems"], noise=0)["activation"][:2] == pytest.approx([1, 0.05])
+    network = build(
+        source
+        + "pool stems { frequency_rest = 0.1 }\npool morphemes { weight = 0.5, frequency_weight = 0.2 }"
+    )
+    assert netrun.trace(network, "talo:nom.sg", nodes=["stems"], noise=0)["activation"][:2] == pytest.approx(
+        [1, 0.05]
+    )
     links = netc.inspect(network, "stems.palo")
-    assert sum(row["weight"] for row in links if row["receiver"] == "morphemes.stem.palo") == pytest.approx(0.6)
+    assert sum(row["weight"] for row in links if row["receiver"] == "morphemes.stem.palo") == pytest.approx(
+        0.6
+    )

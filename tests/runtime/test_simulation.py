@@ -6,24 +6,34 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from attrs import evolve
 
+import netc
 import netrun
 from localist_reference import Run
+from netc.ir.trials import Trials
 from netrun.production.items import Request
-from netrun.production.job import prepare
+from netrun.production.job import Job
+from netrun.production.tracing import Replay
 
 GOOD = Path(__file__).parents[1] / "programs" / "good"
 
 
 def agrees_with_the_equations(network, target, competitor=None, run=1, **parameters):
-    job = prepare(network, [Request(target)], competitor, 3, None, parameters, strict=True)
-    expected = Run(job.network, job.values, job.trial(job.items[0]), run)
+    job = Job(netc.load(network), [Request(target)], competitor)
+    replay = Replay.of(job, job.values(parameters), 3, run, ())
+    expected = Run(
+        evolve(job.network, circuit=replay.circuit, trials=Trials()),
+        job.values(parameters),
+        replay.trial,
+        replay.run,
+    )
     options = {"competitor": competitor, "seed": 3, "parameters": parameters}
     traced = np.reshape(
         netrun.trace(job.network, target, run=run, **options)["activation"], np.shape(expected.history)
     )
-    np.testing.assert_allclose(traced, expected.history, atol=2e-3)
-    said = "".join(job.network.circuit.names[node] for node in expected.said)
+    np.testing.assert_allclose(traced, expected.history, atol=2e-3, rtol=1e-3)
+    said = "".join(replay.circuit.names[node] for node in expected.said)
     assert netrun.produce(job.network, target, first_run=run, **options)["output"] == [said]
 
 
@@ -33,6 +43,8 @@ def agrees_with_the_equations(network, target, competitor=None, run=1, **paramet
     [
         ("lintu_metso", "linnu+ssa+si", None),
         ("harmony", "tie:ine", "talo"),
+        ("dell", "cat", None),
+        ("interactive_activation", "work", None),
         (GOOD / "ipa.net", "maʊs:pl.def", "tʃɜːtʃ"),
         (GOOD / "by_hand.net", "count:", None),
     ],

@@ -96,6 +96,8 @@ def _check_names(chain: tree.Chain, chains: dict[str, tree.Chain], report: Repor
         if control.through and control.through.text not in chains:
             report.unknown(control.through.span, "chain", control.through.text, chains)
         area = control.area
+        if (needless := control.above or control.boost) and not area:
+            report.error(needless.span, "this is about a winner, but the control node selects nothing")
         if area and area.slot and (area.name.text != SYLLABLE_AREA or area.says or not control.through):
             example = f"write: {control.name.text} selects syllables of {area.slot.text} through CHAIN"
             report.error(

@@ -115,7 +115,7 @@ def _sets(
     set_of = ints(numbers.get(label, NONE if statement.training else 0) for label in labels)
     if statement.percent:
         # By a hash of the word, so that adding words moves no other word, and homographs stay together.
-        (percent,) = statement.percent.terms
+        percent = statement.percent.literal
         drawn = np.array([int(digest(word.lower()), 16) / 16**16 * 100 for word in words]) < percent
         set_of[drawn & (set_of == 0)] = len(sets)
         sets.append("held_out")

@@ -25,12 +25,19 @@ _FORMS = {
     "srn": "srn(100, tanh)",
     "lstm": "lstm(100)",
     "attention": "attention(LAYER) from LAYER",
+    "word_nodes": "word_nodes from LAYER { width = 0.5 }",
+    "sum": "sum from NODES",
+    "maximum": "maximum from NODES",
+    "blend": "blend(LAYER) from NODES",
+    "mix": "mix(GATE) from OUTPUT, OUTPUT",
 }
 _SETTINGS: Specification = {
     "within": (None, Range(0)),
     "bias": (None, ANY),
     "dropout": (None, Range(0, 0.99)),
 }
+_NODE_SETTINGS: Specification = {"width": (1, Range(1e-6))}
+_UNSIZED = ("attention", "word_nodes", "sum", "maximum", "blend", "mix")
 _SIZE = Range(1, limits.LAYER_WIDTH, whole=True)
 
 
@@ -40,6 +47,7 @@ class Wire:
     timing: str  # same, previous, last or all
     at: tree.Name
     spread: int = NONE
+    block: str = ""  # the name of its weights, if they come from a part
 
 
 @define
@@ -52,6 +60,7 @@ class Draft:
     coding: Coding | None = None
     reverse: bool = False
     fields: dict[str, Any] = Factory(dict)  # of the IR's Layer
+    store: str = ""  # of a blend
 
 
 def declare_layers(program: Program, parameters: Parameters, report: Report) -> dict[str, tree.Layer]:
@@ -63,10 +72,11 @@ def declare_layers(program: Program, parameters: Parameters, report: Report) -> 
             report.stop_on_errors()
         if not name or "." in name or name == "bias":
             report.error(statement.name.span, f"'{name}' cannot name a layer", "choose another name")
-        hidden = isinstance(statement.form, tree.Shape)
-        known = [setting for setting in _SETTINGS if hidden or setting != "dropout"]
-        declare(parameters, f"{name}.", known_settings(report, "layer", statement.settings, known), _SETTINGS)
-        if isinstance(statement.form, tree.Shape) and statement.form.kind.text != "attention":
+        kind = statement.form.kind.text if isinstance(statement.form, tree.Shape) else None
+        settings = _NODE_SETTINGS if kind == "word_nodes" else {} if kind in _UNSIZED[2:] else _SETTINGS
+        known = [key for key in (*settings, *["gain"] * (kind == "word_nodes")) if kind or key != "dropout"]
+        declare(parameters, f"{name}.", known_settings(report, "layer", statement.settings, known), settings)
+        if isinstance(statement.form, tree.Shape) and statement.form.arguments and kind not in _UNSIZED:
             parameters.declare(f"{name}.size", statement.form.arguments[0], _SIZE)
     return statements
 
@@ -76,8 +86,10 @@ def check_layers(
     alphabets: Mapping[str, Alphabet],
     parameters: Parameters,
     report: Report,
+    borrowed: Mapping[str, Draft],
 ) -> dict[str, Draft]:
-    drafts = {}
+    """`borrowed` are the layers of the parts."""
+    drafts = dict(borrowed)
     for name, statement in statements.items():
 
         def setting(key: str, name: str = name) -> int:
@@ -100,7 +112,11 @@ def check_layers(
             draft.fields["size"] = setting("size")
         draft.fields["bias"] = setting("bias")
         draft.fields["dropout"] = setting("dropout")
-        _check_wires(draft, statements, report)
+        draft.fields["width"] = setting("width")
+        for gain in (given for given in statement.settings if given.name.text == "gain"):
+            draft.fields["gain"] = parameters.with_variables(gain.value, ["frequency"])
+    for name in statements:
+        _check_wires(drafts[name], drafts, report)
     return _with_dropout(drafts)
 
 
@@ -109,19 +125,28 @@ def _check_shape(draft: Draft, shape: tree.Shape, spread: int, report: Report) -
     if kind not in _FORMS:
         report.unknown(shape.kind.span, "kind of layer", kind, _FORMS)
         return
-    memory = arguments[0].terms[0]
-    attends = (
-        isinstance(memory, tree.Name)
-        and len(arguments[0].terms) == 1
-        and [w.timing for w in draft.wires] == ["same"]
-    )
-    if len(arguments) > 1 + (kind == "srn") or (kind == "attention" and not attends):
+    # Attention, a blend and a mix name a layer in their brackets.
+    named = arguments[0].terms[0] if arguments and len(arguments[0].terms) == 1 else None
+    counts = (1, 2) if kind == "srn" else (0,) if kind in ("word_nodes", "sum", "maximum") else (1,)
+    wired = [wire.timing for wire in draft.wires] == ["same"] * (2 if kind == "mix" else 1)
+    if len(arguments) not in counts or (
+        kind in _UNSIZED and not (wired and (isinstance(named, tree.Name) or not arguments))
+    ):
         report.error(
             shape.kind.span, f"this is not how '{kind}' is written", f"write it as in: {_FORMS[kind]}"
         )
-    elif kind == "attention" and isinstance(memory, tree.Name):
-        draft.operation = Operation.ATTENTION
-        draft.wires.insert(0, Wire(memory.text, "all", memory))
+    elif kind in _UNSIZED:
+        draft.operation = Operation[kind.upper()]
+        if isinstance(named, tree.Name) and kind == "blend":
+            draft.store = named.text
+        elif isinstance(named, tree.Name):
+            draft.wires.insert(
+                *(
+                    (0, Wire(named.text, "all", named))
+                    if kind == "attention"
+                    else (2, Wire(named.text, "same", named))
+                )
+            )
     elif kind in _ACTIVATIONS:
         draft.fields["activation"] = _ACTIVATIONS[kind]
     else:
@@ -134,25 +159,33 @@ def _check_shape(draft: Draft, shape: tree.Shape, spread: int, report: Report) -
             draft.wires.append(Wire(draft.at.text, "previous", draft.at, spread))
 
 
-def _check_wires(draft: Draft, statements: Mapping[str, tree.Layer], report: Report) -> None:
+def _check_wires(draft: Draft, statements: Mapping[str, Draft], report: Report) -> None:
+    if draft.store and draft.store not in statements:
+        report.unknown(draft.at.span, "layer", draft.store, statements)
     for index, wire in enumerate(draft.wires):
         if wire.layer not in statements:
             report.unknown(wire.at.span, "layer", wire.layer, statements)
         elif any((wire.layer, wire.timing) == (other.layer, other.timing) for other in draft.wires[:index]):
             report.error(wire.at.span, f"'{draft.at.text}' receives from '{wire.layer}' twice")
-        elif draft.operation == Operation.ATTENTION and not statements[wire.layer].sources:
+        elif draft.operation == Operation.ATTENTION and not statements[wire.layer].wires:
             report.error(wire.at.span, "attention compares layers, not inputs", "put a layer between")
 
 
 def _with_dropout(drafts: dict[str, Draft]) -> dict[str, Draft]:
     """Other layers see a layer through its dropout, while its own context stays whole."""
-    dropped = {name: f"{name}.dropout" for name, draft in drafts.items() if draft.fields["dropout"] != NONE}
+    dropped = {
+        name: f"{name}.dropout"
+        for name, draft in drafts.items()
+        if draft.fields["dropout"] != NONE and draft.operation != Operation.DROPOUT
+    }
     result = {}
     for name, draft in drafts.items():
         wires = [
             w if w.layer == name else evolve(w, layer=dropped.get(w.layer, w.layer)) for w in draft.wires
         ]
-        result[name] = evolve(draft, wires=wires, fields=draft.fields | {"dropout": NONE})
+        result[name] = evolve(
+            draft, wires=wires, fields=draft.fields | {"dropout": NONE} if name in dropped else draft.fields
+        )
         if name in dropped:
             fields = {"dropout": draft.fields["dropout"]}
             result[dropped[name]] = Draft(

@@ -31,8 +31,24 @@ def check_model(program: Program, parameters: Parameters, report: Report) -> Mod
 
 def is_trainable(program: Program, report: Report) -> bool:
     """Which family a model belongs to. One that mixes their statements is an error."""
-    trainable = bool(program.all(tree.Layer) or program.all(tree.Corpus) or program.all(tree.Train))
-    localist = (tree.Run, tree.Pool, tree.Nodes, tree.Link, tree.Stem, tree.Suffixes, tree.Chain)
+    trainable = bool(
+        program.all(tree.Layer)
+        or program.all(tree.Corpus)
+        or program.all(tree.Train)
+        or program.all(tree.Part)
+    )
+    localist = (
+        tree.Run,
+        tree.Pool,
+        tree.Nodes,
+        tree.Link,
+        tree.Stem,
+        tree.Suffixes,
+        tree.Chain,
+        tree.Target,
+        tree.Stimulus,
+        tree.Version,
+    )
     if trainable and (stray := next((s for s in program.statements if isinstance(s, localist)), None)):
         hint = "a model is made either of layers, or of stems, pools and chains"
         report.error(program.spans[id(stray)], "this statement belongs in a localist model", hint)

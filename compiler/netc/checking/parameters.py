@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from netc.base import limits
 from netc.base.diagnostics import Report, Span
@@ -32,6 +32,7 @@ class Parameters:
         self._open: list[str] = []
         self._listed: list[Parameter] = []
         self._values: dict[str, float] = {}
+        self._free = restated(report, "free parameter", program.all(tree.Free))
         self._own = restated(report, "parameter", program.all(tree.Parameter))
         for name, statement in self._own.items():
             if not name or name in OPERATORS or name.startswith("#"):
@@ -79,7 +80,24 @@ class Parameters:
         """Of the parameters so far, by index."""
         return list(self._values.values())
 
+    def _set_free(self, statement: tree.Free) -> None:
+        name = statement.name
+        if name.text not in self._indices:
+            self._report.unknown(name.span, "parameter in use called", name.text, self._indices)
+            return
+        index = self._indices[name.text]
+        bounds = self._listed[index].range
+        ends = [self.index_of(end, bounds) for end in (statement.low, statement.high)]
+        low, high = (self.values()[end] for end in ends)
+        if bounds.whole or low >= high:
+            self._report.error(
+                name.span, "a free parameter needs a range from low to high, and cannot be a count"
+            )
+        self._listed[index] = evolve(self._listed[index], free=(low, high))
+
     def finish(self) -> tuple[Parameter, ...]:
+        for free in self._free.values():
+            self._set_free(free)
         for name, statement in self._own.items():
             if name not in self._indices and statement.name.span.file is self._start.file:
                 self._report.warn(statement.name.span, f"nothing uses the parameter '{name}'")

@@ -38,6 +38,7 @@ _POOL: Specification = {
     "floor": (0, ANY),
     "ceiling": (1, ANY),
     "noisiness": (1, _POSITIVE),
+    "noise_growth": (0, _POSITIVE),
     "input": (None, ANY),
     "sustain": (None, ANY),
     "jolt": (None, ANY),
@@ -121,7 +122,9 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
     for name, parts in statements.items():
         known = {**_POOL, **LEVELS.get(name, {})}
         settings = (setting for part in parts for setting in part.settings)
-        given = known_settings(report, f"'{name}' pool", settings, [*known, "rule", *["gated"] * (name == "syllables")])
+        given = known_settings(
+            report, f"'{name}' pool", settings, [*known, "rule", *["gated"] * (name == "syllables")]
+        )
         declare(parameters, f"{name}.", given, known)
         rule = _RULES[choice(report, given.get("rule"), _RULES)]
         gated = choice(report, given.get("gated"), ("no", "yes")) == "yes"

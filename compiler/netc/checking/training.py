@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
+from attrs import evolve
+
 from netc.base import limits
 from netc.base.diagnostics import Report
 from netc.checking.parameters import Parameters
@@ -61,6 +63,19 @@ def declare_phases(program: Program, parameters: Parameters, report: Report) -> 
 
 def _same_as(parameter: str, at: tree.Name) -> tree.Setting:
     return tree.Setting(at, tree.Formula((tree.Name(parameter, at.span),), at.span))
+
+
+def with_frozen(phase: Phase, program: Program, layers: list[str], report: Report) -> Phase:
+    """`freeze` names layers, or whole parts, whose incoming weights a phase leaves alone."""
+    frozen: list[int] = []
+    for name in (
+        name for train in program.all(tree.Train) if train.name.text == phase.name for name in train.frozen
+    ):
+        found = [index for index, layer in enumerate(layers) if name.text in (layer, layer.partition(".")[0])]
+        if not found:
+            report.unknown(name.span, "layer or part", name.text, layers)
+        frozen += found
+    return evolve(phase, frozen=tuple(sorted(set(frozen))))
 
 
 def check_phases(recipe: Recipe, parameters: Parameters, report: Report) -> tuple[Phase, ...]:

@@ -26,12 +26,18 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
     feeders = {
         name: reachable([name], lambda layer: (w.layer for w in drafts[layer].wires)) for name in order
     }
+    _check_read_outs(drafts, feeders, report)
     outputs = [name for name, draft in drafts.items() if draft.coding and draft.wires]
     clocks: dict[str, Clock] = {}
     for name in order:
         served = [drafts[output].coding for output in outputs if name in feeders[output]]
         clocks[name] = _clock(drafts[name], clocks, served)
-        if not served and drafts[name].operation != Operation.DROPOUT:
+        if (
+            not served
+            and drafts[name].operation < Operation.DROPOUT
+            and "." not in name
+            and not _is_read(name, drafts, feeders)
+        ):
             report.warn(drafts[name].at.span, f"no output depends on '{name}'")
     for name, draft in drafts.items():
         _check_layer(name, draft, drafts, clocks, report)
@@ -51,6 +57,52 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
             title = f"{listing(stage, 'and')} feed each other, so they must step together, in one direction"
             report.error(drafts[stage[-1]].at.span, title)
     return Wiring(clocks, stages)
+
+
+def _is_read(name: str, drafts: Mapping[str, Draft], feeders: Mapping[str, list[str]]) -> bool:
+    read = [
+        layer
+        for other, draft in drafts.items()
+        if draft.operation >= Operation.WORD_NODES
+        for layer in (other, draft.store)
+        if layer
+    ]
+    return any(name in feeders[layer] for layer in read)
+
+
+def _check_read_outs(drafts: Mapping[str, Draft], feeders: Mapping[str, list[str]], report: Report) -> None:
+    """Word nodes are read only by sum, maximum and blend, and no error can pass back through them."""
+    pooling = (Operation.SUM, Operation.MAXIMUM, Operation.BLEND)
+    for name, draft in drafts.items():
+        senders = [drafts[wire.layer] for wire in draft.wires]
+        for wire, sender in zip(draft.wires, senders, strict=True):
+            if (sender.operation == Operation.WORD_NODES) != (
+                draft.operation in pooling
+            ) or sender.operation == Operation.MIX:
+                hint = "word nodes are read by sum, maximum and blend, which read nothing else; nothing reads a mix"
+                report.error(wire.at.span, f"'{name}' cannot receive '{wire.layer}'", hint)
+        if draft.operation == Operation.MIX:
+            first, second, gate = senders
+            draft.coding = first.coding
+            outputs = first.coding == second.coding and all(
+                s.coding and s.operation == Operation.UNITS for s in (first, second)
+            )
+            if not outputs or gate.operation not in pooling[:2]:
+                report.error(
+                    draft.at.span,
+                    "a mix takes two outputs with one coding, and a sum or a maximum as its gate",
+                )
+        trained = draft.operation in (Operation.UNITS, Operation.LSTM) and not draft.fields.get("frozen")
+        coded = (draft.operation == Operation.WORD_NODES and [draft.wires[0].layer]) or [draft.store] * bool(
+            draft.store
+        )
+        for layer in (*[name] * trained, *coded):
+            if any(drafts[feeder].operation >= Operation.WORD_NODES for feeder in feeders[layer]):
+                hint = "only the layers of a frozen part can follow word nodes"
+                report.error(
+                    draft.at.span, f"'{layer}' depends on word nodes, so it cannot be trained or stored", hint
+                )
+    report.stop_on_errors()
 
 
 def _order(drafts: Mapping[str, Draft], report: Report) -> list[str]:
@@ -94,6 +146,14 @@ def _check_layer(
         report.error(draft.at.span, f"'{name}' has no input to step with")
     if draft.reverse and draft.operation != Operation.DROPOUT and not (clock and clock.role == "input"):
         report.error(draft.at.span, f"'{name}' {_described(clock)}, and only an input can be read in reverse")
+    for coded in (
+        [draft.wires[0].layer] if draft.operation == Operation.WORD_NODES else filter(None, [draft.store])
+    ):
+        if clocks[coded] or drafts[coded].operation not in (Operation.UNITS, Operation.LSTM):
+            report.error(
+                draft.at.span,
+                f"'{coded}' {_described(clocks[coded])}, and a word's code must be one layer of units, run once",
+            )
     for wire in draft.wires:
         if fault := _fault(name, clock, wire, clocks[wire.layer]):
             report.error(wire.at.span, *fault)

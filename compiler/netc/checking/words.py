@@ -93,8 +93,7 @@ def familiarities(frequencies: Sequence[tree.Formula | None], report: Report) ->
     """Log frequencies, scaled so that no occurrences give 0 and the most frequent gives 1."""
     logs = []
     for frequency in frequencies:
-        count = frequency.terms[0] if frequency else 0.0
-        assert isinstance(count, float)
+        count = frequency.literal if frequency else 0.0
         if frequency and count > limits.MAGNITUDE:
             report.error(frequency.span, f"a frequency is at most {limits.MAGNITUDE:g}")
         logs.append(math.log1p(min(count, limits.MAGNITUDE)))

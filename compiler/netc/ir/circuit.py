@@ -11,7 +11,17 @@ from netc.base.errors import NetcError, normal, unknown
 from netc.ir.arrays import NONE, Floats, Ints, require, require_column, require_indices
 
 # The numbers that every pool has. Each is a parameter, such as `syllables.decay`.
-DYNAMICS = ("decay", "threshold", "inhibition", "rest", "frequency_rest", "floor", "ceiling", "noisiness")
+DYNAMICS = (
+    "decay",
+    "threshold",
+    "inhibition",
+    "rest",
+    "frequency_rest",
+    "floor",
+    "ceiling",
+    "noisiness",
+    "noise_growth",
+)
 
 ALWAYS = 0  # the node that is always on; constant input is a link from it
 
@@ -81,6 +91,8 @@ class State:
     lower: int = NONE  # first state of the chain that it passes through
     next: int = NONE
     duration: int = NONE  # parameter, in steps
+    criterion: int = NONE  # parameter: the activation that a winner must pass
+    boost: int = NONE  # parameter: what the winner gains, instead of being inhibited
     routes: tuple[Route, ...] = ()
 
 
@@ -144,6 +156,7 @@ class Circuit:
         require_indices("lower chains", state.lower, states, optional=state.kind != Kind.ZONE)
         require_indices("next states", state.next, states, optional=not control)
         require_indices("durations", state.duration, parameters, optional=state.kind > Kind.PAUSE)
+        require_indices("control settings", [state.criterion, state.boost], parameters, optional=True)
         require(control or state.lower == NONE, "only a control node has a lower chain")
         require_indices("valves", [route.valve for route in state.routes], nodes)
         require_indices("routes", [route.destination for route in state.routes], states)

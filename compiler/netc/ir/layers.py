@@ -1,6 +1,6 @@
 """A graph of trainable layers, in the order in which they run, and its training recipe."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import Literal
 
@@ -38,6 +38,12 @@ class Operation(IntEnum):
     LSTM = 2
     DROPOUT = 3  # a copy of its one source
     ATTENTION = 4  # its first source's steps, weighted by their likeness to its second
+    # The rest are read out when a word is named, and nothing is trained through them.
+    WORD_NODES = 5  # a radial-basis node for each training word
+    SUM = 6
+    MAXIMUM = 7
+    BLEND = 8  # of the nodes' stored codes
+    MIX = 9  # of two outputs, by a gate
 
 
 class Activation(IntEnum):
@@ -62,6 +68,7 @@ class Source:
     layer: int
     via: Via
     spread: int = NONE  # parameter: initial weights lie within this of 0
+    block: str = ""  # the name of its weights, if they come from a part
 
 
 @frozen
@@ -77,6 +84,15 @@ class Layer:
     reverse: bool = False
     bias: int = NONE  # parameter: the initial bias
     dropout: int = NONE  # parameter
+    bias_block: str = ""  # as a source's `block`
+    frozen: bool = False
+    width: int = NONE  # parameter, of word nodes
+    gain: Formula = (1.0,)  # of word nodes; it may use `frequency`
+    store: int = NONE  # the layer whose code for each word a blend is made of
+
+    @property
+    def is_read_out(self) -> bool:
+        return self.operation >= Operation.WORD_NODES
 
     @property
     def has_weights(self) -> bool:
@@ -84,7 +100,7 @@ class Layer:
 
     @property
     def is_output(self) -> bool:
-        return self.coding != NONE and self.operation != Operation.INPUT
+        return self.coding != NONE and self.operation == Operation.UNITS
 
 
 @frozen
@@ -96,6 +112,7 @@ class Phase:
     optimiser: Literal["sgd", "momentum", "adamw"]
     schedule: Literal["linear", "cosine"]
     scale: Formula  # of each word's error; it may use `frequency`
+    frozen: tuple[int, ...] = ()  # layers
 
     def numbers(self, values: Mapping[str, float]) -> dict[str, float]:
         return {name: values.get(f"{self.name}.{name}", 0.0) for name in PHASE_NUMBERS}
@@ -111,6 +128,27 @@ class LayerGraph:
     latency: Formula
     mergers: tuple[tuple[Word, Word], ...] = ()  # sequences that count as others when nonwords are scored
 
+    decision: tuple[Formula, ...] = ()  # the evidence for a word, and the latencies of yes and of no
+
+    @property
+    def outputs(self) -> list[int]:
+        """The outputs that run when a word is named."""
+        return sorted(index for index in self.feeders(self.spoken) if self.layers[index].is_output)
+
+    def sender(self, source: Source) -> int:
+        """The layer that a source comes from, whether or not through dropout."""
+        layer = self.layers[source.layer]
+        return layer.sources[0].layer if layer.operation == Operation.DROPOUT else source.layer
+
+    def learners(self, phase: Phase | None = None) -> set[int]:
+        """The layers whose weights are trained, in one phase or in any."""
+        frozen = phase.frozen if phase else ()
+        return {
+            i
+            for i, layer in enumerate(self.layers)
+            if layer.has_weights and not layer.frozen and i not in frozen
+        }
+
     def feeders(self, index: int) -> set[int]:
         """A layer, and all that it depends on."""
         found = [index]
@@ -120,18 +158,25 @@ class LayerGraph:
 
     def sizes(self, numbers: Sequence[float]) -> list[int]:
         """Each layer's units, given the parameters' values in order."""
+        own = [
+            len(self.codings[x.coding].units)
+            if x.coding != NONE
+            else int(numbers[x.size])
+            if x.size != NONE
+            else 0
+            for x in self.layers
+        ]
         sizes: list[int] = []
-        for layer in self.layers:
-            if layer.coding != NONE:
-                sizes.append(len(self.codings[layer.coding].units))
-            else:
-                sizes.append(
-                    sizes[layer.sources[0].layer] if layer.size == NONE else int(numbers[layer.size])
-                )
-            if not 1 <= sizes[-1] <= limits.LAYER_WIDTH:
-                raise NetcError(
-                    f"'{layer.name}' has {sizes[-1]:,} units; a layer has 1 to {limits.LAYER_WIDTH:,}"
-                )
+        for layer, size in zip(self.layers, own, strict=True):
+            if layer.operation in (Operation.DROPOUT, Operation.ATTENTION):
+                size = sizes[layer.sources[0].layer]
+            elif layer.operation == Operation.WORD_NODES:
+                size = len(self.corpus.rows())
+            elif layer.is_read_out and not size:
+                size = 1 if layer.store == NONE else own[layer.store]
+            sizes.append(size)
+            if not 1 <= size <= limits.LAYER_WIDTH and layer.operation != Operation.WORD_NODES:
+                raise NetcError(f"'{layer.name}' has {size:,} units; a layer has 1 to {limits.LAYER_WIDTH:,}")
             if layer.operation == Operation.ATTENTION and sizes[layer.sources[1].layer] != sizes[-1]:
                 memory, query = (f"'{self.layers[s.layer].name}' has {sizes[s.layer]}" for s in layer.sources)
                 raise NetcError(f"'{layer.name}' compares layers of one size, but {memory} units and {query}")
@@ -151,20 +196,24 @@ class LayerGraph:
 
     def block_name(self, layer: Layer, source: Source | None) -> str:
         if source is None:
-            return f"bias->{layer.name}"
-        sender = self.layers[source.layer]
-        if sender.operation == Operation.DROPOUT:
-            sender = self.layers[sender.sources[0].layer]
+            return layer.bias_block or f"bias->{layer.name}"
         timing = {Via.PREVIOUS: "previous.", Via.LAST: "last."}.get(source.via, "")
-        return f"{timing}{sender.name}->{layer.name}"
+        return source.block or f"{timing}{self.layers[self.sender(source)].name}->{layer.name}"
 
     def check(self, names: Sequence[str]) -> None:
         require(0 <= self.spoken < len(self.layers) <= 2 * limits.LAYERS, "there is no output")
-        require(self.layers[self.spoken].is_output, "there is no output")
+        require(
+            self.layers[self.spoken].coding != NONE and self.layers[self.spoken].sources, "there is no output"
+        )
         require(
             all(c.units and c.alphabet.column in self.corpus.columns for c in self.codings), "bad codings"
         )
-        check_formula(self.latency, [*names, *MEASURES])
+        require(len(self.decision) in (0, 3), "the decision rule is incomplete")
+        for formula in (self.latency, *self.decision):
+            check_formula(
+                formula,
+                [*names, *read_outs((layer.name, layer.operation, layer.is_output) for layer in self.layers)],
+            )
         for phase in self.phases:
             check_formula(phase.scale, [*names, "frequency"])
             require(
@@ -175,7 +224,14 @@ class LayerGraph:
             require_indices("codings", [layer.clock, layer.coding], len(self.codings), optional=True)
             spreads = [source.spread for source in layer.sources]
             require_indices(
-                "layer settings", [layer.size, layer.bias, layer.dropout, *spreads], len(names), optional=True
+                "layer settings",
+                [layer.size, layer.bias, layer.dropout, layer.width, *spreads],
+                len(names),
+                optional=True,
+            )
+            check_formula(layer.gain, [*names, "frequency"])
+            require_indices(
+                "stores", layer.store, len(self.layers), optional=layer.operation != Operation.BLEND
             )
             require_indices("sources", [source.layer for source in layer.sources], len(self.layers))
             require(self._is_sound(index, layer), f"the layer '{layer.name}' is wired wrongly")
@@ -191,6 +247,11 @@ class LayerGraph:
             own, clock = self.codings[layer.coding], self.codings[layer.clock]
             if layer.clock == ONCE or not own.ahead or clock.clusters or own.alphabet != clock.alphabet:
                 return False
+        senders = [self.layers[source.layer] for source in layer.sources]
+        if layer.is_read_out or any(sender.operation == Operation.WORD_NODES for sender in senders):
+            return self._reads_out(layer, senders) and all(
+                self._reaches(index, layer, s) for s in layer.sources
+            )
         shaped = {
             Operation.INPUT: not vias and layer.coding != NONE,
             Operation.UNITS: Via.ALL not in vias and (layer.size == NONE) != (layer.coding == NONE),
@@ -203,6 +264,24 @@ class LayerGraph:
             shaped = shaped and layer.size == layer.coding == NONE and not coded
         return shaped and all(self._reaches(index, layer, source) for source in layer.sources)
 
+    def _reads_out(self, layer: Layer, senders: list[Layer]) -> bool:
+        kinds = [sender.operation for sender in senders]
+        if layer.operation == Operation.MIX:
+            alike = all(sender.is_output and sender.coding == layer.coding for sender in senders[:2])
+            return len(kinds) == 3 and alike and kinds[2] in (Operation.SUM, Operation.MAXIMUM)
+        if (
+            layer.clock != ONCE
+            or layer.coding != NONE
+            or [source.via for source in layer.sources] != [Via.SAME]
+        ):
+            return False
+        if layer.operation == Operation.WORD_NODES:
+            return senders[0].has_weights and layer.width != NONE
+        stored = layer.store == NONE or (
+            self.layers[layer.store].has_weights and self.layers[layer.store].clock == ONCE
+        )
+        return layer.is_read_out and kinds == [Operation.WORD_NODES] and stored
+
     def _reaches(self, index: int, layer: Layer, source: Source) -> bool:
         sender = self.layers[source.layer]
         if source.via == Via.PREVIOUS:
@@ -210,3 +289,12 @@ class LayerGraph:
         if source.via == Via.SAME:
             return sender.clock == layer.clock and source.layer < index
         return (sender.clock == ONCE) == (source.via == Via.WORD) and sender.stage < layer.stage
+
+
+def read_outs(layers: Iterable[tuple[str, Operation, bool]]) -> list[str]:
+    """What a formula for a latency or a decision may use, given each layer's name, operation and whether it is an output."""
+    names = list(MEASURES)
+    for name, operation, is_output in layers:
+        names += [f"{name}.{measure}" for measure in MEASURES] * is_output
+        names += [name] * (operation in (Operation.SUM, Operation.MAXIMUM))
+    return names

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from netc.base.files import digest
 from netc.ir.arrays import require
@@ -10,6 +10,7 @@ from netc.ir.circuit import Circuit
 from netc.ir.layers import LayerGraph
 from netc.ir.morphology import Morphology
 from netc.ir.parameters import Parameter, check_parameters, evaluate
+from netc.ir.trials import Trials
 from netc.ir.weights import Weights
 
 # Parameters that every localist network has, besides those of its pools.
@@ -32,7 +33,9 @@ class Network:
     parameters: tuple[Parameter, ...]
     circuit: Circuit | None = None
     morphology: Morphology | None = None
+    trials: Trials = Factory(Trials)
     layers: LayerGraph | None = None
+    parts: "tuple[Part, ...]" = ()
     weights: Weights | None = None
     folder: str = ""  # of the source, where its weights are kept; not meaningful once stored
 
@@ -45,6 +48,7 @@ class Network:
         if self.circuit:
             require({p.name for p in self.parameters}.issuperset(RUN_SETTINGS), "it lacks run settings")
             self.circuit.check(len(self.parameters))
+            self.trials.check(len(self.circuit.names), len(self.circuit.pools), len(self.parameters))
         if self.layers:
             self.layers.check([parameter.name for parameter in self.parameters])
         if self.morphology:
@@ -60,6 +64,15 @@ class Network:
     def values(self, overrides: Mapping[str, float] | None = None) -> dict[str, float]:
         """Every parameter's value, with some of them overridden."""
         return evaluate(self.parameters, overrides or {})
+
+
+@frozen(eq=False)
+class Part:
+    """A network whose layers are in another too, as `NAME.layer`, and whose weights they start with."""
+
+    name: str
+    network: Network
+    folder: str  # of its source, from that of the other; empty if it is bundled
 
 
 TRAINED = "trained weights"

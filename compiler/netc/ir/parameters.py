@@ -52,6 +52,7 @@ class Parameter:
     formula: Formula
     range: Range = ANY
     used: bool = True  # whether anything in the network depends on it
+    free: tuple[float, float] | None = None  # where a fit looks for its value
 
     @property
     def named(self) -> bool:

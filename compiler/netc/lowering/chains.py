@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Iterable
 
+from netc.base import limits
 from netc.checking.chains import END, PHONEME_AREAS, successor
 from netc.ir.arrays import NONE, Ints
 from netc.ir.circuit import Kind, Route, State
+from netc.ir.parameters import Range
 from netc.lowering.graph import Graph, level_of
 from netc.syntax import tree
 
+_STEPS = Range(0, limits.STEPS, whole=True)
 _Place = tuple[str, str]  # a control node's or chain's name, and which of its states is meant
 
 
@@ -88,6 +91,7 @@ def states(graph: Graph, areas: dict[str, int], final: Ints) -> tuple[State, ...
         return State(Kind.JUNCTION, routes=tuple(routes))
 
     table: list[State] = []
+    numbers = graph.parameters
     for chain in chains.values():
         for control, following in zip(
             chain.controls, [*(c.name.text for c in chain.controls[1:]), END], strict=True
@@ -106,7 +110,11 @@ def states(graph: Graph, areas: dict[str, int], final: Ints) -> tuple[State, ...
                     area=areas.get(name, NONE),
                     lower=entry(lower, lower.controls[0].name.text) if lower else NONE,
                     next=places.get((name, "after"), onward),
-                    duration=graph.parameters.index("period"),
+                    duration=numbers.index_of(control.after, _STEPS)
+                    if control.after
+                    else numbers.index("period"),
+                    criterion=numbers.index_of(control.above) if control.above else NONE,
+                    boost=numbers.index_of(control.boost) if control.boost else NONE,
                 )
             )
             turns = {

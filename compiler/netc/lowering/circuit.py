@@ -6,13 +6,15 @@ from netc.ir.arrays import floats
 from netc.ir.circuit import Circuit
 from netc.ir.morphology import Morphology
 from netc.ir.network import RUN_SETTINGS
+from netc.ir.trials import Trials
 from netc.lowering import by_hand, chains, suspects
 from netc.lowering.graph import Graph
 from netc.lowering.harmony import add_harmony
+from netc.lowering.trials import lower_trials
 from netc.lowering.words import SelectionNetwork
 
 
-def lower_circuit(model: Model, report: Report) -> tuple[Circuit, Morphology | None]:
+def lower_circuit(model: Model, report: Report) -> tuple[Circuit, Morphology | None, Trials]:
     """Raises the errors of checking too, so that one pass shows as many as can be known."""
     if report.errors and not model.chains.chains:
         report.stop_on_errors()
@@ -29,6 +31,7 @@ def lower_circuit(model: Model, report: Report) -> tuple[Circuit, Morphology | N
         by_hand.add_links(graph)
     areas = chains.add_areas(graph)
     pools, final = graph.finished_pools(), graph.numbering()
+    trials = lower_trials(graph, final) if sound else Trials()
     report.stop_on_errors()
     circuit = Circuit(
         tuple(name for members in graph.pools.values() for name in members),
@@ -38,9 +41,9 @@ def lower_circuit(model: Model, report: Report) -> tuple[Circuit, Morphology | N
         floats(graph.familiarity.get(node, 0) for node in graph.members(graph.pools)),
         tuple(int(final[node]) for node in graph.preset),
     )
-    suspects.warn_of_unreachable_nodes(graph, circuit, final)
+    suspects.warn_of_unreachable_nodes(graph, circuit, trials, final)
     if not model.words.stems:
-        return circuit, None
+        return circuit, None, trials
     morphology = selection.morphology(final)
     suspects.warn_of_missing_forms(model.words, morphology, report)
-    return circuit, morphology
+    return circuit, morphology, trials

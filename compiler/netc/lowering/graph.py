@@ -31,6 +31,7 @@ class Graph:
         self.model, self.report, self.parameters = model, report, model.parameters
         self.pools: dict[str, dict[str, int]] = {}
         self.labels: list[str] = []
+        self.groups: dict[str, list[int]] = {}  # the nodes of each `node NAME * COUNT`, by its full name
         self.familiarity: dict[int, float] = {}
         self.preset: list[int] = []
         self.watched: dict[int, Span] = {}  # nodes to warn of, if nothing can activate them
@@ -111,13 +112,19 @@ class Graph:
         return exact or [pool for pool in self.pools if pool.endswith(f".{name}")]
 
     def find(self, name: tree.Name) -> list[int] | list[str]:
-        """The one node, or the pools, that a reference stands for; nothing after an error."""
+        """The one node, the group or the pools that a reference stands for; nothing after an error."""
         for node, label in enumerate(self.labels[self._indexed :], self._indexed):
             parts = label.split(".")
             for start in range(len(parts)):
                 self._endings[".".join(parts[start:])].append(node)
         self._indexed = len(self.labels)
         nodes, pools = self._endings.get(name.text, []), self.find_pools(name.text)
+        grouped = (
+            self.groups.get(full, []) for full in (name.text, *(f"{pool}.{name.text}" for pool in self.pools))
+        )
+        groups = [group for group in grouped if len(group) > 1]
+        if len(groups) == 1 and not nodes and not pools:
+            return groups[0]
         # A full name is never ambiguous.
         if pools and level_of(pools[0]) == level_of(name.text):
             return pools
@@ -128,7 +135,9 @@ class Graph:
             choices = listing([*(self.labels[node] for node in nodes), *pools])
             self.report.error(name.span, f"'{name.text}' could mean several things", f"write {choices}")
         else:
-            self.report.unknown(name.span, "node or pool", name.text, [*self.pools, *self._endings])
+            self.report.unknown(
+                name.span, "node or pool", name.text, [*self.pools, *self._endings, *self.groups]
+            )
         return []
 
     def members(self, found: Iterable[int | str]) -> list[int]:

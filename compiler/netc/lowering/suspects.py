@@ -10,12 +10,13 @@ from netc.checking.words import Words
 from netc.ir.arrays import Ints
 from netc.ir.circuit import Circuit
 from netc.ir.morphology import Morphology
+from netc.ir.trials import Trials
 from netc.lowering.graph import Graph, level_of
 
 _SET_FROM_OUTSIDE = ("constant", "controls", "stems", "forms")
 
 
-def warn_of_unreachable_nodes(graph: Graph, circuit: Circuit, final: Ints) -> None:
+def warn_of_unreachable_nodes(graph: Graph, circuit: Circuit, trials: Trials, final: Ints) -> None:
     """Follow the excitatory links from the nodes that a run switches on."""
     if not graph.watched:
         return
@@ -28,7 +29,8 @@ def warn_of_unreachable_nodes(graph: Graph, circuit: Circuit, final: Ints) -> No
     senders, receivers = links.sender[useful], links.receiver[useful]
     reached = np.zeros(nodes + len(circuit.pools), bool)
     reached[nodes:] = [level_of(pool.name) in _SET_FROM_OUTSIDE for pool in circuit.pools]
-    reached[list(circuit.preset)] = True
+    reached[[*circuit.preset, *(node for target in trials.targets for node, _ in target.starts)]] = True
+    reached[[nodes + pool for pool in trials.stimulus]] = True
     while True:
         reached[:nodes] |= reached[nodes:][circuit.pool_of]
         sending = reached[senders]

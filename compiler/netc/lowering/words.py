@@ -108,7 +108,9 @@ class SelectionNetwork:
             for slot, symbol in framed.slots:
                 for sound in self._words.phonology.archiphonemes.get(symbol, (symbol,)):
                     phoneme = graph.node(f"phonemes.{slot}", sound)
-                    graph.link(node, phoneme, graph.required("phonemes", "weight", position.name.span), gate=gate)
+                    graph.link(
+                        node, phoneme, graph.required("phonemes", "weight", position.name.span), gate=gate
+                    )
                     graph.feed_back(phoneme, node, "syllables")
         return self.syllables[framed]
 

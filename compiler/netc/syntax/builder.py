@@ -25,7 +25,7 @@ class Builder(Transformer[Token, Any]):
     def name(self, token: Token) -> Name:
         return Name(normal(token[1:-1] if token.type == "STRING" else str(token)), self.span(token))
 
-    arrow = sound_kind = dimension_kind = verb = optional = timing = reversed = name
+    arrow = sound_kind = dimension_kind = verb = optional = timing = reversed = frozen = name
 
     def reference(self, first: Name, *rest: Name) -> Name:
         if not rest:
@@ -37,7 +37,7 @@ class Builder(Transformer[Token, Any]):
     def references(self, *items: Any) -> tuple[Any, ...]:
         return items
 
-    settings = syllables = names = sources = corpus_sets = references
+    settings = syllables = names = sources = corpus_sets = freeze = references
 
     def number(self, token: Token) -> Formula:
         return Formula((float(token),), self.span(token))
@@ -69,8 +69,13 @@ class Builder(Transformer[Token, Any]):
     def pool(self, name: Name, settings: tuple[tree.Setting, ...] | None) -> tree.Pool:
         return tree.Pool(name, settings or ())
 
-    def node(self, *names: Name) -> tree.Nodes:
-        return tree.Nodes(names[:-1], names[-1])
+    def node(self, *items: Any) -> tree.Nodes:
+        return tree.Nodes(items[:-1], items[-1])
+
+    def new_node(
+        self, name: Name, times: Token | None, copies: Token | None, frequency: Token | None
+    ) -> tree.NewNode:
+        return tree.NewNode(name, *(self.number(token) if token else None for token in (copies, frequency)))
 
     def link(
         self, senders: Any, arrow: Name, receivers: Any, weight: Any, back: Any, *rest: Any
@@ -132,8 +137,35 @@ class Builder(Transformer[Token, Any]):
         controls = tuple(item for item in items if isinstance(item, tree.Control))
         return tree.Chain(name, controls, tuple(item for item in items if isinstance(item, tree.Valve)))
 
-    def control(self, optional: Name | None, *rest: Any) -> tree.Control:
-        return tree.Control(bool(optional), *rest)
+    def control(self, optional: Name | None, name: Name, area: tree.Area | None, *rest: Any) -> tree.Control:
+        after, above, boost = (value and _formula(value) for value in rest[:3])
+        return tree.Control(bool(optional), name, area, after, above, boost, *rest[3:])
+
+    def respond(self, keyword: Token, pool: Name, criterion: Formula | Name) -> tree.Chain:
+        """A chain of one control node, which looks at its pool after every step."""
+        name, one = self.name(keyword), Formula((1.0,), pool.span)
+        control = tree.Control(
+            False, name, tree.Area(True, pool, None), one, _formula(criterion), None, None, None
+        )
+        return tree.Chain(name, (control,), ())
+
+    def free(self, name: Name, low: Formula | Name, high: Formula | Name) -> tree.Free:
+        return tree.Free(name, _formula(low), _formula(high))
+
+    def target(self, name: Name, *parts: tree.Start | tree.Response) -> tree.Target:
+        return tree.Target(name, parts)
+
+    def start_at(self, *items: Any) -> tree.Start:
+        return tree.Start(items[:-1], _formula(items[-1]))
+
+    def response(self, name: Name, *outputs: Name) -> tree.Response:
+        return tree.Response(name, outputs)
+
+    def stimulus(self, pools: tuple[Name, ...]) -> tree.Stimulus:
+        return tree.Stimulus(pools)
+
+    def version(self, name: Name, percent: Token, without: tuple[Name, ...] | None) -> tree.Version:
+        return tree.Version(name, self.number(percent), without or ())
 
     def valve(self, name: Name, origin: Name, destination: Name) -> tree.Valve:
         return tree.Valve(name, origin, destination)
@@ -180,8 +212,8 @@ class Builder(Transformer[Token, Any]):
     def coding(self, kind: Name, column: Name, options: tuple[Name, ...] | None) -> tree.Coding:
         return tree.Coding(kind, column, options or ())
 
-    def shape(self, kind: Name, *arguments: Formula | Name) -> tree.Shape:
-        return tree.Shape(kind, tuple(map(_formula, arguments)))
+    def shape(self, kind: Name, *arguments: Formula | Name | None) -> tree.Shape:
+        return tree.Shape(kind, tuple(_formula(argument) for argument in arguments if argument))
 
     def plain_shape(self, size: Formula | Name, kind: Name) -> tree.Shape:
         return self.shape(kind, size)
@@ -189,8 +221,19 @@ class Builder(Transformer[Token, Any]):
     def source(self, timing: Name | None, layer: Name, within: Formula | Name | None) -> tree.Source:
         return tree.Source(timing, layer, _formula(within) if within else None)
 
-    def train(self, keyword: Token, name: Name | None, settings: tuple[tree.Setting, ...]) -> tree.Train:
-        return tree.Train(name or self.name(keyword), settings)
+    def train(self, keyword: Token, name: Name | None, *items: Any) -> tree.Train:
+        settings = tuple(item for item in items if isinstance(item, tree.Setting))
+        frozen = tuple(layer for item in items if isinstance(item, tuple) for layer in item)
+        return tree.Train(name or self.name(keyword), settings, frozen)
+
+    def part(self, name: Name, path: Name, frozen: Name | None) -> tree.Part:
+        return tree.Part(name, path, bool(frozen))
+
+    def replace(self, old: Name, new: Name) -> tree.Replace:
+        return tree.Replace(old, new)
+
+    def decide(self, keyword: Token, settings: tuple[tree.Setting, ...]) -> tree.Decide:
+        return tree.Decide(self.name(keyword), settings)
 
     def latency(self, keyword: Token, value: Formula | Name) -> tree.Latency:
         return tree.Latency(self.name(keyword), _formula(value))

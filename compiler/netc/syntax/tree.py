@@ -19,6 +19,13 @@ class Formula:
     terms: tuple[float | str | Name, ...]  # postfix; a str is an operator
     span: Span
 
+    @property
+    def literal(self) -> float:
+        """The value, where the grammar allows only a number."""
+        (value,) = self.terms
+        assert isinstance(value, float)
+        return value
+
 
 @frozen
 class Combination:
@@ -59,8 +66,15 @@ class Pool:
 
 
 @frozen
+class NewNode:
+    name: Name
+    copies: Formula | None
+    frequency: Formula | None
+
+
+@frozen
 class Nodes:
-    names: tuple[Name, ...]
+    nodes: tuple[NewNode, ...]
     pool: Name
 
 
@@ -155,6 +169,9 @@ class Control:
     optional: bool
     name: Name
     area: Area | None
+    after: Formula | None
+    above: Formula | None
+    boost: Formula | None
     through: Name | None
     then: Name | None
 
@@ -228,6 +245,26 @@ class Layer:
 class Train:
     name: Name
     settings: tuple[Setting, ...]
+    frozen: tuple[Name, ...]
+
+
+@frozen
+class Part:
+    name: Name
+    path: Name
+    frozen: bool
+
+
+@frozen
+class Replace:
+    old: Name
+    new: Name
+
+
+@frozen
+class Decide:
+    name: Name
+    settings: tuple[Setting, ...]
 
 
 @frozen
@@ -240,3 +277,40 @@ class Latency:
 class Score:
     written: Name
     scored: Name
+
+
+@frozen
+class Free:
+    name: Name
+    low: Formula
+    high: Formula
+
+
+@frozen
+class Start:
+    nodes: tuple[Name, ...]
+    activation: Formula
+
+
+@frozen
+class Response:
+    name: Name
+    outputs: tuple[Name, ...]  # none for `otherwise`
+
+
+@frozen
+class Target:
+    name: Name
+    parts: tuple[Start | Response, ...]
+
+
+@frozen
+class Stimulus:
+    pools: tuple[Name, ...]
+
+
+@frozen
+class Version:
+    name: Name
+    percent: Formula
+    without: tuple[Name, ...]

@@ -1,12 +1,14 @@
 """Lists the bundled models, and copies one with its imports for the user to change."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from netc.base.diagnostics import Report
 from netc.base.errors import NetcError, listing, unknown
 from netc.base.files import SOURCE_SUFFIX, PathLike, read_text, write_atomically
 from netc.base.results import Table
+from netc.syntax import tree
 from netc.syntax.loader import Loader, bundled_folder, bundled_models
 from netc.syntax.program import read_program
 
@@ -22,9 +24,9 @@ def copy_example(name: str, folder: PathLike = ".") -> list[Path]:
     model = name.removesuffix(SOURCE_SUFFIX) + SOURCE_SUFFIX
     if model not in bundled_models():
         raise NetcError(unknown("bundled model", model, bundled_models()))
-    program = read_program(bundled_folder() / model, Loader(), Report())
     copies = {
-        Path(folder) / path.relative_to(bundled_folder()): file.text for file, path in program.paths.items()
+        Path(folder) / path.relative_to(bundled_folder()): text
+        for path, text in _sources(bundled_folder() / model)
     }
     taken = [str(path) for path, text in copies.items() if os.path.lexists(path) and read_text(path) != text]
     if taken:
@@ -33,3 +35,10 @@ def copy_example(name: str, folder: PathLike = ".") -> list[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, text)
     return list(copies)
+
+
+def _sources(path: Path) -> Iterator[tuple[Path, str]]:
+    program = read_program(path, Loader(), Report())
+    yield from ((path, file.text) for file, path in program.paths.items())
+    for part in program.all(tree.Part):
+        yield from _sources(program.locate(part.path, Report()) or path)

@@ -11,7 +11,7 @@ from netc.base.results import Row, Table
 from netc.builds import load
 from netc.ir.arrays import NONE
 from netc.ir.circuit import Circuit, Reach
-from netc.ir.layers import ONCE, Layer, LayerGraph, Operation
+from netc.ir.layers import ONCE, Layer, LayerGraph, Operation, Via
 from netc.ir.network import Network
 
 _WHEN = {Reach.ALWAYS: "", Reach.IF_ACTIVE: "if active", Reach.ON_SELECTION: "on selection"}
@@ -52,7 +52,11 @@ def inspect(network: Network | PathLike | None = None, node: str | None = None) 
 def _layer(graph: LayerGraph, layer: Layer, size: int) -> Row:
     kind = layer.activation if layer.operation == Operation.UNITS else layer.operation
     clock = "word" if layer.clock == ONCE else f"{graph.codings[layer.clock].role} step"
-    sources = (graph.block_name(layer, source).partition("->")[0] for source in layer.sources)
+    sources = (
+        f"{source.via.name.lower()} " * (source.via in (Via.PREVIOUS, Via.LAST))
+        + graph.layers[graph.sender(source)].name
+        for source in layer.sources
+    )
     return {
         "layer": layer.name,
         "nodes": size,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from netc.base import terminal
 from netc.base.errors import nearest
-from netrun.cli import evaluation, learning, production, replication
+from netrun.cli import evaluation, experiments, learning, production, replication
 
 app = terminal.application(
     "Run, train and analyse networks.\n\n"
@@ -18,7 +18,10 @@ _COMMANDS: dict[Callable[..., None], str] = {
     production.produce: "netrun lintu_metso.net --target linnu+ssa+si --runs 1000 --seed 7",
     learning.train: "netrun train monosyllabic.net --seed 1",
     learning.name: "netrun name bisyllabic.net blape uphill",
+    learning.decide: "netrun decide dual_route.net house hoose",
     evaluation.evaluate: "netrun evaluate bisyllabic.net --latencies elp.csv --report report.html",
+    experiments.sweep: "netrun sweep lintu_metso.net --target linnu+ssa --vary noise=0:0.05:21 --plot noise.png",
+    experiments.fit: "netrun fit dell.net patients.csv",
     replication.replicate: "netrun replicate finnpro",
 }
 for _command, _example in _COMMANDS.items():

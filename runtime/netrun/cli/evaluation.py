@@ -11,18 +11,44 @@ from netc.base import terminal
 from netc.base.errors import UsageError
 from netc.base.files import check_output
 from netc.base.terminal import Format, FormatOption
-from netrun.cli.options import Latency, NetworkArgument, Scheduler, Settings, Threads, names, number, overrides
+from netrun.cli.options import (
+    Latency,
+    Lesions,
+    NetworkArgument,
+    Scheduler,
+    Seed,
+    Settings,
+    Threads,
+    names,
+    number,
+    overrides,
+)
 
-Heading = Annotated[str | None, typer.Option(metavar="HEADING", help="In the latency table, if it is not the usual one.")]
+Heading = Annotated[
+    str | None, typer.Option(metavar="HEADING", help="In the latency table, if it is not the usual one.")
+]
 
 
 def evaluate(
     network: NetworkArgument = None,
-    latencies: Annotated[Path | None, typer.Option(help="People's latencies: the ELP's, or any table of words or trials.")] = None,
-    nonwords: Annotated[list[Path] | None, typer.Option(help="Nonwords and their readings; may be repeated.")] = None,
-    design: Annotated[Path | None, typer.Option(help="A factorial experiment: words with condition columns.")] = None,
-    factors: Annotated[str | None, typer.Option(help="The design's factors, with commas. Default: all.")] = None,
-    compare: Annotated[list[Path] | None, typer.Option(help="Another model's words and latencies; may be repeated.")] = None,
+    latencies: Annotated[
+        Path | None, typer.Option(help="People's latencies: the ELP's, or any table of words or trials.")
+    ] = None,
+    nonwords: Annotated[
+        list[Path] | None, typer.Option(help="Nonwords and their readings; may be repeated.")
+    ] = None,
+    design: Annotated[
+        Path | None, typer.Option(help="A factorial experiment: words with condition columns.")
+    ] = None,
+    factors: Annotated[
+        str | None, typer.Option(help="The design's factors, with commas. Default: all.")
+    ] = None,
+    levels: Annotated[
+        str | None, typer.Option(help="Keep only these levels of a factor, with commas.")
+    ] = None,
+    compare: Annotated[
+        list[Path] | None, typer.Option(help="Another model's words and latencies; may be repeated.")
+    ] = None,
     report: Annotated[Path | None, typer.Option(help="Write an HTML report.")] = None,
     items: Annotated[Path | None, typer.Option(help="Write a CSV file with a row for each item.")] = None,
     word_column: Heading = None,
@@ -31,13 +57,23 @@ def evaluate(
     correct_column: Heading = None,
     pos_column: Heading = None,
     morphemes_column: Heading = None,
-    trim: Annotated[str, typer.Option(metavar="LOW:HIGH", help="Keep the trials within these ms.")] = "200:3000",
-    trim_sd: Annotated[float, typer.Option(help="Also drop trials this many SDs from their word's mean.")] = 0,
-    participants: Annotated[int | None, typer.Option(help="Train this many seeds, and give means and spread.")] = None,
+    trim: Annotated[
+        str, typer.Option(metavar="LOW:HIGH", help="Keep the trials within these ms.")
+    ] = "200:3000",
+    trim_sd: Annotated[
+        float, typer.Option(help="Also drop trials this many SDs from their word's mean.")
+    ] = 0,
+    participants: Annotated[
+        int | None, typer.Option(help="Train this many seeds, and give means and spread.")
+    ] = None,
     updates: Annotated[int | None, typer.Option(help="Shorten the participants' training to this.")] = None,
-    weights: Annotated[list[Path] | None, typer.Option(help="Weights to use; several are participants.")] = None,
+    weights: Annotated[
+        list[Path] | None, typer.Option(help="Weights to use; several are participants.")
+    ] = None,
     latency: Latency = None,
     settings: Settings = None,
+    lesions: Lesions = None,
+    seed: Seed = None,
     scheduler: Scheduler = None,
     threads: Threads = None,
     form: FormatOption = Format.TABLE,
@@ -45,7 +81,9 @@ def evaluate(
     """Measure a reading model's accuracy, and compare its latencies with people's."""
     if trim.count(":") != 1:
         raise UsageError("--trim takes LOW:HIGH, as in 200:3000")
-    if (participants is not None and weights) or (participants is None and (updates is not None or scheduler)):
+    if (participants is not None and weights) or (
+        participants is None and (updates is not None or scheduler)
+    ):
         raise UsageError("--updates and --scheduler go with --participants, and --weights does not")
     for output in filter(None, (report, items)):
         check_output(output, latencies, design, *nonwords or (), *compare or ())
@@ -57,12 +95,30 @@ def evaluate(
     with terminal.progress_bar("evaluating") as progress:
         if participants is not None:
             weights = netrun.train_participants(
-                model, participants, updates=updates, parameters=parameters, threads=threads, scheduler=scheduler, progress=progress
+                model,
+                participants,
+                updates=updates,
+                parameters=parameters,
+                threads=threads,
+                scheduler=scheduler,
+                progress=progress,
             )
         evaluation = netrun.evaluate(
-            model, latencies=latencies, columns=netrun.Columns(*headings, (low, high), trim_sd), nonwords=nonwords or (),
-            design=design, factors=names(factors), compare=compare or (), weights=weights or (), latency=latency,
-            parameters=parameters, threads=threads, progress=progress,
+            model,
+            latencies=latencies,
+            columns=netrun.Columns(*headings, (low, high), trim_sd),
+            nonwords=nonwords or (),
+            design=design,
+            factors=names(factors),
+            levels=names(levels),
+            lesions=lesions or (),
+            seed=seed,
+            compare=compare or (),
+            weights=weights or (),
+            latency=latency,
+            parameters=parameters,
+            threads=threads,
+            progress=progress,
         )
     if items:
         evaluation.items.save(items)

@@ -1,7 +1,7 @@
 """The commands that train networks of layers and read with them."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ from netc.base.results import Table
 from netc.base.terminal import Format, FormatOption
 from netrun.cli.options import (
     Latency,
+    Lesions,
     NetworkArgument,
     RequiredNetwork,
     Seed,
@@ -87,6 +88,8 @@ def name(
         Path | None, typer.Option(help="Write the --layer's activations to this CSV file.")
     ] = None,
     latency: Latency = None,
+    lesions: Lesions = None,
+    seed: Seed = None,
     weights: WeightsFile = None,
     settings: Settings = None,
     threads: Threads = None,
@@ -99,18 +102,43 @@ def name(
     if activations:
         check_output(activations, file)
     model = netc.load(network)
+    shared: dict[str, Any] = {
+        "weights": weights,
+        "parameters": parameters,
+        "lesions": lesions or (),
+        "threads": threads,
+    }
     with terminal.progress_bar("naming") as progress:
-        table = netrun.name(
-            model,
+        table = netrun.name(model, wanted, latency=latency, seed=seed, progress=progress, **shared)
+    if activations and layer is not None:
+        netrun.activations(model, wanted, layer, seed=table.provenance.get("lesion_seed"), **shared).save(
+            activations
+        )
+    show_items(table, form)
+
+
+def decide(
+    network: RequiredNetwork,
+    words: WordArguments = None,
+    file: WordFile = None,
+    weights: WeightsFile = None,
+    settings: Settings = None,
+    lesions: Lesions = None,
+    seed: Seed = None,
+    threads: Threads = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Call each string a word or a nonword, with a latency."""
+    wanted, parameters = wanted_words(words, file), overrides(settings)
+    with terminal.progress_bar("deciding") as progress:
+        table = netrun.decide(
+            network,
             wanted,
             weights=weights,
-            latency=latency,
             parameters=parameters,
+            lesions=lesions or (),
+            seed=seed,
             threads=threads,
             progress=progress,
         )
-    if activations and layer is not None:
-        netrun.activations(
-            model, wanted, layer, weights=weights, parameters=parameters, threads=threads
-        ).save(activations)
     show_items(table, form)

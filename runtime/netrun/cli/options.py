@@ -23,7 +23,20 @@ Latency = Annotated[
 Seed = Annotated[
     int | None, typer.Option(help="Makes random results repeatable. Default: drawn and reported.")
 ]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")
+]
+Lesions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--lesion", metavar="PLACE:METHOD:SEVERITY", help="Damage a copy of the network; may be repeated."
+    ),
+]
+Targets = Annotated[Path | None, typer.Option(help="A list of targets, or a table with that column.")]
+Competitor = Annotated[str | None, typer.Option(help="A stem, or 'none'. Default: the source's.")]
+Noise = Annotated[float | None, typer.Option(help="The SD of noise. Default: the source's.")]
+Pairs = Annotated[bool, typer.Option("--pairs", help="Run each item in a network of just its two stems.")]
+Plot = Annotated[Path | None, typer.Option(help="Write a figure: .png, .svg or .pdf.")]
 Threads = Annotated[int | None, typer.Option(help="Default: one for each core.")]
 Settings = Annotated[
     list[str] | None,

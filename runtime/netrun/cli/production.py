@@ -11,7 +11,8 @@ from netc.base import terminal
 from netc.base.errors import UsageError
 from netc.base.files import check_output
 from netc.base.terminal import Format, FormatOption
-from netrun.cli.options import NetworkArgument, Seed, Settings, Threads, names, overrides
+from netrun.cli import options
+from netrun.cli.options import Lesions, NetworkArgument, Seed, Settings, Threads, names, overrides
 
 
 def produce(
@@ -19,20 +20,17 @@ def produce(
     target: Annotated[
         str | None, typer.Option(help="Morphs (linnu+ssa) or a lemma and form (lintu:ine.sg).")
     ] = None,
-    targets: Annotated[
-        Path | None, typer.Option(help="A list of targets, or a table with that column.")
-    ] = None,
-    competitor: Annotated[str | None, typer.Option(help="A stem, or 'none'. Default: the source's.")] = None,
+    targets: options.Targets = None,
+    competitor: options.Competitor = None,
     runs: Annotated[int, typer.Option(help="Runs of each target.")] = 1,
     run: Annotated[
         int | None, typer.Option(help="Replay this one run of a batch; give its seed too.")
     ] = None,
     seed: Seed = None,
-    noise: Annotated[float | None, typer.Option(help="The SD of noise. Default: the source's.")] = None,
+    noise: options.Noise = None,
     settings: Settings = None,
-    pairs: Annotated[
-        bool, typer.Option("--pairs", help="Run each item in a network of just its two stems.")
-    ] = False,
+    lesions: Lesions = None,
+    pairs: options.Pairs = False,
     threads: Threads = None,
     trace: Annotated[Path | None, typer.Option(help="Write one run's activations to this CSV file.")] = None,
     nodes: Annotated[
@@ -41,44 +39,40 @@ def produce(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Produce a word, or count its slips over many runs."""
-    wanted = target if targets is None else targets
-    if wanted is None or (target is not None and targets is not None):
-        raise UsageError(
-            "give either --target or --targets, as in: netrun lintu_metso.net --target linnu+ssa"
-        )
+    if target is not None and targets is not None:
+        raise UsageError("give either --target or --targets")
     if run is not None and (runs != 1 or seed is None):
         raise UsageError("--run replays one run of a batch: give the batch's --seed, and leave out --runs")
-    if (trace and target is None) or (nodes and not trace):
+    if (trace and targets) or (nodes and not trace):
         raise UsageError("--nodes needs --trace, and --trace needs a single --target")
-    if trace and pairs:
-        raise UsageError("--trace follows the whole network, so it cannot go with --pairs")
     if trace:
         check_output(trace)
     from netrun.production.slips import REFUSED
     from netrun.reports.production import describe
 
     shared: dict[str, Any] = {"competitor": competitor, "noise": noise, "parameters": overrides(settings)}
-    model, first = netc.load(network), 1 if run is None else run
-    chosen = names(nodes)
+    shared |= {"lesions": lesions or (), "pairs": pairs}
+    model, first, chosen = netc.load(network), 1 if run is None else run, names(nodes)
+    if target is None and targets is None and model.circuit and len(model.trials.targets) != 1:
+        raise UsageError("give --target or --targets, as in: netrun lintu_metso.net --target linnu+ssa")
     if model.circuit:
         for name in chosen:  # a wrong name should not wait for the whole batch
             model.circuit.find(name)
     with terminal.progress_bar("producing") as progress:
         table = netrun.produce(
             model,
-            wanted,
+            targets or target or "",
             runs=runs,
             first_run=first,
             seed=seed,
-            pairs=pairs,
             threads=threads,
             progress=progress,
             **shared,
         )
-    if trace and target:
-        netrun.trace(model, target, nodes=chosen, run=first, seed=table.provenance["seed"], **shared).save(
-            trace
-        )
+    if trace:
+        netrun.trace(
+            model, target or "", nodes=chosen, run=first, seed=table.provenance["seed"], **shared
+        ).save(trace)
     terminal.show(table, form, describe)
     if REFUSED in table["category"]:
         raise typer.Exit(1)

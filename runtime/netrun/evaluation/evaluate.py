@@ -16,12 +16,14 @@ from netc.ir.network import Network
 from netrun.evaluation import latencies as against
 from netrun.evaluation.factorial import Design, read_design, run_design
 from netrun.evaluation.findings import COLUMNS, MODEL, SECTIONS, averaged, finding, share, tally
-from netrun.evaluation.nonwords import Nonwords, read_aloud, read_nonwords
+from netrun.evaluation.nonwords import Nonwords, read_aloud, read_word_sets
 from netrun.evaluation.people import Columns, People, read_people
 from netrun.evaluation.statistics import difference, mean
 from netrun.evaluation.variables import lexical_variables, stress_typicality
 from netrun.kernels.arrays import Array
-from netrun.learning.naming import Model
+from netrun.learning.model import Model
+from netrun.lesions import Lesion, read_lesions
+from netrun.provenance import chosen_seed
 
 _PAPERS_MEASURE = "doubt"
 
@@ -41,9 +43,12 @@ def evaluate(
     nonwords: PathLike | Sequence[PathLike] = (),
     design: PathLike | None = None,
     factors: Sequence[str] = (),
+    levels: Sequence[str] = (),
     compare: Sequence[PathLike] = (),
     weights: Sequence[PathLike] = (),
     latency: str | None = None,
+    lesions: Sequence[str | Lesion] = (),
+    seed: int | None = None,
     parameters: Mapping[str, float] | None = None,
     threads: int | None = None,
     progress: Progress = no_progress,
@@ -52,17 +57,21 @@ def evaluate(
 
     `compare` names tables of other models' latencies, with the columns word and latency.
     """
-    network = netc.load(network)
-    models = [Model(network, path, parameters, latency, threads) for path in weights or [None]]
+    network, damage = netc.load(network), read_lesions(lesions)
+    settings = (parameters, latency, threads, damage, chosen_seed(seed, matters=bool(damage)))
+    models = [Model(network, path, *settings) for path in weights] or [Model(network, None, *settings)]
     first = models[0]
     people = read_people(latencies, columns or Columns(), first.tasks) if latencies is not None else None
     lists = [nonwords] if isinstance(nonwords, str | os.PathLike) else nonwords
-    sets = [read_nonwords(path, first.reader.coding.alphabet) for path in lists]
-    plan = read_design(design, factors) if design is not None else None
+    sets = [found for path in lists for found in read_word_sets(path, first.reader.coding.alphabet)]
+    plan = read_design(design, factors, levels) if design is not None else None
     others = {Path(path).stem: read_people(path, Columns(trim=(0, np.inf))) for path in compare}
     progress(0, len(models) + 1, "lexical variables")
     words = _training_words(first, people)
-    rivals = {f"model in {name}": np.array(o.column(o.latencies["naming"], words["word"].tolist()), float) for name, o in others.items()}
+    rivals = {
+        f"model in {name}": np.array(o.column(o.latencies["naming"], words["word"].tolist()), float)
+        for name, o in others.items()
+    }
     findings, items = [], list[Row]()
     for done, model in enumerate(models, 1):
         progress(done, len(models) + 1, "reading")
@@ -72,8 +81,13 @@ def evaluate(
     about = first.provenance | {"latencies": people.name if people else ""}
     if len(models) == 1:
         return Evaluation(Table(COLUMNS, findings[0], about), Table.of(items, about), models)
-    about |= {key: " ".join(str(model.provenance[key]) for model in models) for key in ("weights", "weights_hash", "seed")}
-    return Evaluation(Table((*COLUMNS, "sd", "seeds"), averaged(findings), about), Table.of(items, about), models)
+    about |= {
+        key: " ".join(str(model.provenance[key]) for model in models)
+        for key in ("weights", "weights_hash", "seed")
+    }
+    return Evaluation(
+        Table((*COLUMNS, "sd", "seeds"), averaged(findings), about), Table.of(items, about), models
+    )
 
 
 def _training_words(model: Model, people: People | None) -> dict[str, Array]:
@@ -81,33 +95,54 @@ def _training_words(model: Model, people: People | None) -> dict[str, Array]:
     corpus, spoken = model.spec.corpus, model.reader.coding.alphabet
     rows, written = corpus.rows(), model.spec.codings[min(model.reader.inputs)].alphabet
     names, sounds = [corpus.words[row] for row in rows], corpus.symbols(spoken.column, rows)
-    words = {"word": np.array(names), "onset": np.array([spoken.without_stress(word[:1])[0] for word in sounds])}
+    words = {
+        "word": np.array(names),
+        "onset": np.array([spoken.without_stress(word[:1])[0] for word in sounds]),
+    }
     words |= lexical_variables(corpus, written, spoken, rows, model.threads)
     people = people or People("", {})
     tags = people.column(people.facts.get("part_of_speech", {}), names)
-    words["stress_typicality"] = stress_typicality(sounds, spoken, tags if spoken.stresses else [None] * len(tags))
+    words["stress_typicality"] = stress_typicality(
+        sounds, spoken, tags if spoken.stresses else [None] * len(tags)
+    )
     if people.latencies:
         words["part_of_speech"] = np.array([tag or "" for tag in tags])
         words["morphemes"] = np.array(people.column(people.facts.get("morphemes", {}), names), float)
-        words |= {f"people_{task}": np.array(people.column(times, names), float) for task, times in people.latencies.items()}
+        words |= {
+            f"people_{task}": np.array(people.column(times, names), float)
+            for task, times in people.latencies.items()
+        }
         if not any(np.isfinite(words[f"people_{task}"]).any() for task in people.latencies):
-            raise NetcError(f"{people.name}: none of its words has a usable latency and is a training word of {model.network.name}")
+            raise NetcError(
+                f"{people.name}: none of its words has a usable latency and is a training word of {model.network.name}"
+            )
     return words
 
 
 def _one_model(
-    model: Model, words: dict[str, Array], people: People | None, others: dict[str, Array], sets: list[Nonwords], plan: Design | None
+    model: Model,
+    words: dict[str, Array],
+    people: People | None,
+    others: dict[str, Array],
+    sets: list[Nonwords],
+    plan: Design | None,
 ) -> tuple[list[Row], list[Row]]:
     corpus, coding = model.spec.corpus, model.reader.coding
     items: list[Row] = []
-    findings = [tally("table", what, count, people.name) for what, count in people.counts.items()] if people else []
+    findings = (
+        [tally("table", what, count, people.name) for what, count in people.counts.items()] if people else []
+    )
     for name in filter(corpus.rows, corpus.sets):
         rows = corpus.rows(name)
         readings, targets = model.read_rows(rows), corpus.symbols(coding.alphabet.column, rows)
         right, plain = model.right(rows, readings.said), coding.alphabet.without_stress
-        findings.append(finding("accuracy", name, "exactly right", share(right), note="with stress" * coding.stress))
+        findings.append(
+            finding("accuracy", name, "exactly right", share(right), note="with stress" * coding.stress)
+        )
         if coding.stress:
-            marks = [plain(said) == plain(target) for said, target in zip(readings.said, targets, strict=True)]
+            marks = [
+                plain(said) == plain(target) for said, target in zip(readings.said, targets, strict=True)
+            ]
             findings.append(finding("accuracy", name, "right but for stress", share(marks)))
         columns = {
             "word": np.array([corpus.words[row] for row in rows]),
@@ -117,15 +152,22 @@ def _one_model(
             "latency": model.latencies(readings),
             **readings.measures,
             "frequency": corpus.frequency[rows].astype(float),
-            "syllables": np.array([sum(symbol in coding.alphabet.vowel_of for symbol in word) for word in targets]),
+            "syllables": np.array(
+                [sum(symbol in coding.alphabet.vowel_of for symbol in word) for word in targets]
+            ),
         }
         if name == corpus.sets[0]:
             columns |= words
             if "decision" in model.tasks:
                 columns["called_word"], columns["decision_latency"] = model.decisions(readings)
-                findings.append(finding("accuracy", name, "called words", share(columns["called_word"].tolist())))
+                findings.append(
+                    finding("accuracy", name, "called words", share(columns["called_word"].tolist()))
+                )
             findings += _latency_findings(model, columns, people, others)
-        items += [{"word": "", "set": name} | dict(zip(columns, cells, strict=True)) for cells in zip(*(c.tolist() for c in columns.values()), strict=True)]
+        items += [
+            {"word": "", "set": name} | dict(zip(columns, cells, strict=True))
+            for cells in zip(*(c.tolist() for c in columns.values()), strict=True)
+        ]
     for nonwords in sets:
         rows_, found = read_aloud(model, nonwords)
         items, findings = items + rows_, findings + found
@@ -136,8 +178,13 @@ def _one_model(
     return items, findings
 
 
-def _latency_findings(model: Model, columns: dict[str, Array], people: People | None, others: dict[str, Array]) -> Iterator[Row]:
-    items = columns | {"right_naming": columns["correct"], "right_decision": columns.get("called_word", columns["correct"])}
+def _latency_findings(
+    model: Model, columns: dict[str, Array], people: People | None, others: dict[str, Array]
+) -> Iterator[Row]:
+    items = columns | {
+        "right_naming": columns["correct"],
+        "right_decision": columns.get("called_word", columns["correct"]),
+    }
     rivals = {MODEL: columns["latency"], **others}
     for task in people.latencies if people else ():
         assert people
@@ -145,7 +192,11 @@ def _latency_findings(model: Model, columns: dict[str, Array], people: People | 
         if task == "decision":
             yield from against.variance(items, task, {MODEL: columns["decision_latency"]})
         else:
-            beside = {} if model.latency == (_PAPERS_MEASURE,) else {"model, by the paper's measure": columns[_PAPERS_MEASURE]}
+            beside = (
+                {}
+                if model.latency == (_PAPERS_MEASURE,)
+                else {"model, by the paper's measure": columns[_PAPERS_MEASURE]}
+            )
             yield from against.variance(items, task, rivals | beside)
     yield from against.effects(items, rivals)
     if people:
@@ -158,7 +209,9 @@ def _lexicality(items: list[Row], training: str) -> Iterator[Row]:
         novel = [item for item in items if item["set"] == name]
         usual = int(np.median([item["syllables"] for item in novel]))
         theirs = np.array([item["latency"] for item in novel if item["syllables"] == usual])
-        ours = np.array([item["latency"] for item in items if item["set"] == training and item["syllables"] == usual])
+        ours = np.array(
+            [item["latency"] for item in items if item["set"] == training and item["syllables"] == usual]
+        )
         note = f"items of {usual} syllable{'s' * (usual != 1)}"
         yield finding("lexicality", name, "training words", mean(ours), note=note)
         yield finding("lexicality", name, "these items", mean(theirs), note=note)

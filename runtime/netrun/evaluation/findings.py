@@ -25,12 +25,25 @@ SECTIONS = {
 }
 
 
-def finding(section: str, subset: str, measure: str, estimate: Estimate, source: str = MODEL, note: str = "") -> Row:
-    return {"section": section, "set": subset, "measure": measure, "source": source, **estimate._asdict(), "note": note}
+def finding(
+    section: str, subset: str, measure: str, estimate: Estimate, source: str = MODEL, note: str = ""
+) -> Row:
+    return {
+        "section": section,
+        "set": subset,
+        "measure": measure,
+        "source": source,
+        **estimate._asdict(),
+        "note": note,
+    }
 
 
 def share(marks: Sequence[bool]) -> Estimate:
-    return Estimate(sum(marks) / len(marks), *wilson(sum(marks), len(marks)), len(marks)) if len(marks) else Estimate(np.nan, n=0)
+    return (
+        Estimate(sum(marks) / len(marks), *wilson(sum(marks), len(marks)), len(marks))
+        if len(marks)
+        else Estimate(np.nan, n=0)
+    )
 
 
 def tally(subset: str, what: str, count: int, note: str = "") -> Row:
@@ -39,16 +52,30 @@ def tally(subset: str, what: str, count: int, note: str = "") -> Row:
 
 def averaged(participants: Sequence[Sequence[Row]]) -> list[Row]:
     """Several seeds' findings as their mean, with the SD, and the lowest and highest as `low` and `high`."""
-    places = {key: place for place, key in enumerate(dict.fromkeys(_key(row) for rows in participants for row in rows))}
+    places = {
+        key: place
+        for place, key in enumerate(dict.fromkeys(_key(row) for rows in participants for row in rows))
+    }
     rows = []
-    for _, group in groupby(sorted((row for rows in participants for row in rows), key=lambda row: places[_key(row)]), key=_key):
+    for _, group in groupby(
+        sorted((row for rows in participants for row in rows), key=lambda row: places[_key(row)]), key=_key
+    ):
         found = list(group)
         values = np.array([row["value"] for row in found], float)
         if values.min() == values.max():  # as for people, who are the same for every seed
             rows.append(found[0] | {"sd": 0.0, "seeds": len(found)})
         else:
-            spread = {"value": values.mean(), "low": values.min(), "high": values.max(), "sd": values.std(ddof=1)}
-            rows.append(found[0] | {name: float(value) for name, value in spread.items()} | {"p": None, "seeds": len(found)})
+            spread = {
+                "value": values.mean(),
+                "low": values.min(),
+                "high": values.max(),
+                "sd": values.std(ddof=1),
+            }
+            rows.append(
+                found[0]
+                | {name: float(value) for name, value in spread.items()}
+                | {"p": None, "seeds": len(found)}
+            )
     return rows
 
 

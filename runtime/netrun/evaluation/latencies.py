@@ -17,7 +17,14 @@ VARIABLES = (
     *("log_frequency", "length", "syllables", "orthographic_n", "phonological_n", "old20", "pld20"),
     *("onset_consistency", "rime_consistency", "levenshtein_consistency", "stress_typicality"),
 )
-_WITH_FREQUENCY = ("length", "orthographic_n", "old20", "onset_consistency", "rime_consistency", "levenshtein_consistency")
+_WITH_FREQUENCY = (
+    "length",
+    "orthographic_n",
+    "old20",
+    "onset_consistency",
+    "rime_consistency",
+    "levenshtein_consistency",
+)
 _LENGTHS = ("monosyllabic", "bisyllabic", "trisyllabic", "longer")
 
 
@@ -46,21 +53,35 @@ def variance(items: Items, task: str, rivals: Mapping[str, Array]) -> Iterator[R
     human = items[f"people_{task}"]
     usable = np.isfinite([human, *rivals.values()]).all(axis=0) & items[f"right_{task}"]
     groups = subsets(items)
-    groups |= {f"{name}, monomorphemic": members & (items["morphemes"] == 1) for name, members in groups.items()}
+    groups |= {
+        f"{name}, monomorphemic": members & (items["morphemes"] == 1) for name, members in groups.items()
+    }
     for name, members in groups.items():
         chosen = members & usable
         y, onset = human[chosen], dummies(items["onset"][chosen])
         if not chosen.any():
-            note = "no matched word has a morpheme count of 1" if "mono" in name.partition(",")[2] else "no matched words"
+            note = (
+                "no matched word has a morpheme count of 1"
+                if "mono" in name.partition(",")[2]
+                else "no matched words"
+            )
             yield finding(task, name, "without onset", Estimate(np.nan, n=0), note=note)
             continue
         for source, latency in rivals.items():
             yield finding(task, name, "without onset", explained(y, [latency[chosen]]), source)
         complete = np.isfinite([items[variable][chosen] for variable in YARDSTICK]).all(axis=0)
         yardstick = explained(y[complete], [items[variable][chosen][complete] for variable in YARDSTICK])
-        yield finding(task, name, "without onset", yardstick, "regression", "on log frequency, length and OLD20")
+        yield finding(
+            task, name, "without onset", yardstick, "regression", "on log frequency, length and OLD20"
+        )
         if task == "naming":
-            yield finding(task, name, "with onset", explained(y, [rivals[MODEL][chosen], *onset]), note="the first phoneme as a factor")
+            yield finding(
+                task,
+                name,
+                "with onset",
+                explained(y, [rivals[MODEL][chosen], *onset]),
+                note="the first phoneme as a factor",
+            )
             yield finding(task, name, "with onset", explained(y, onset), "onset alone")
 
 
@@ -73,9 +94,21 @@ def effects(items: Items, rivals: Mapping[str, Array]) -> Iterator[Row]:
             chosen = members & usable & np.isfinite(items[variable])
             if len(np.unique(items[variable][chosen])) > 1:
                 for source, latency in sources.items():
-                    yield finding("effects", name, variable, explained(latency[chosen], [items[variable][chosen]], signed=True), source)
+                    yield finding(
+                        "effects",
+                        name,
+                        variable,
+                        explained(latency[chosen], [items[variable][chosen]], signed=True),
+                        source,
+                    )
             elif variable == "stress_typicality" and name != _LENGTHS[0]:
-                yield finding("effects", name, variable, Estimate(np.nan, n=0), note="needs stress, and parts of speech in the latency table")
+                yield finding(
+                    "effects",
+                    name,
+                    variable,
+                    Estimate(np.nan, n=0),
+                    note="needs stress, and parts of speech in the latency table",
+                )
         for variable in _WITH_FREQUENCY:
             chosen = members & usable & np.isfinite(items[variable] + frequency)
             for source, latency in sources.items():

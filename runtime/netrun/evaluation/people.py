@@ -11,12 +11,29 @@ from netc.base.files import PathLike
 from netc.base.tables import InputTable, read_table
 from netrun.learning.naming import WORD_HEADINGS
 
-_NAMING = ("latency", "I_NMG_Mean_RT", "naming rt", "naming latency", "rt", "mean rt", "rt ms", "reaction time", "response time")
+_NAMING = (
+    "latency",
+    "I_NMG_Mean_RT",
+    "naming rt",
+    "naming latency",
+    "rt",
+    "mean rt",
+    "rt ms",
+    "reaction time",
+    "response time",
+)
 _DECISION = ("I_Mean_RT", "decision rt", "decision latency", "lexical decision rt", "ldt rt")
-_TRUTH = {**dict.fromkeys(["1", "1.0", "1,0", "true", "t", "yes", "y", "correct", "tosi"], True),
-          **dict.fromkeys(["0", "0.0", "0,0", "false", "f", "no", "n", "incorrect", "wrong", "error", "epätosi"], False)}  # fmt: skip
+_TRUTH = dict.fromkeys(["1", "1.0", "1,0", "true", "t", "yes", "y", "correct", "tosi"], True)
+_TRUTH |= dict.fromkeys(
+    ["0", "0.0", "0,0", "false", "f", "no", "n", "incorrect", "wrong", "error", "epätosi"], False
+)
 _SECONDS_BELOW = 20  # a median under this is in seconds
-CHECKED = {"orthographic_n": ("Ortho_N",), "phonological_n": ("Phono_N",), "old20": ("OLD",), "pld20": ("PLD",)}
+CHECKED = {
+    "orthographic_n": ("Ortho_N",),
+    "phonological_n": ("Phono_N",),
+    "old20": ("OLD",),
+    "pld20": ("PLD",),
+}
 
 
 @frozen
@@ -49,13 +66,17 @@ class People:
     def spelling_of(self, word: str) -> str | None:
         return self._by_lower_case.get(word.lower())
 
-    def column(self, values: dict[str, float] | dict[str, float | str], words: list[str]) -> list[float | str | None]:
+    def column(
+        self, values: dict[str, float] | dict[str, float | str], words: list[str]
+    ) -> list[float | str | None]:
         return [values.get(self.spelling_of(word) or "") for word in words]
 
 
 def read_people(path: PathLike, columns: Columns, tasks: tuple[str, ...] = ("naming",)) -> People:
     if not 0 <= columns.trim[0] < columns.trim[1] or not columns.trim_sd >= 0:
-        raise UsageError("trimming needs LOW:HIGH in ms with LOW below HIGH, and a number of SDs that is 0 or more")
+        raise UsageError(
+            "trimming needs LOW:HIGH in ms with LOW below HIGH, and a number of SDs that is 0 or more"
+        )
     usual = {
         "word": (columns.word, WORD_HEADINGS),
         "naming": (columns.latency, _NAMING),
@@ -65,13 +86,19 @@ def read_people(path: PathLike, columns: Columns, tasks: tuple[str, ...] = ("nam
         "morphemes": (columns.morphemes, ("NMorph", "morphemes")),
     }
     needed = {"word", "decision" if columns.decision and not columns.latency else "naming"}
-    required = {name: [given] if given else headings for name, (given, headings) in usual.items() if given or name in needed}
+    required = {
+        name: [given] if given else headings
+        for name, (given, headings) in usual.items()
+        if given or name in needed
+    }
     optional = {name: headings for name, (_, headings) in usual.items() if name not in required}
     table = read_table(path, required, {**optional, **CHECKED})
     words = [record.cells["word"] for record in table.records]
     counts = Counter({"rows": len(words)})
     # A few words given twice are still means; only a table that repeats its words throughout holds trials.
-    trials = len(set(words)) <= 0.8 * len(words) or ("correct" in table.columns and {r.cells["correct"].casefold() for r in table.records} <= {*_TRUTH})
+    trials = len(set(words)) <= 0.8 * len(words) or (
+        "correct" in table.columns and {r.cells["correct"].casefold() for r in table.records} <= {*_TRUTH}
+    )
     right = _correct(table) if trials and "correct" in table.columns else [True] * len(words)
     latencies = {
         task: _means(words, table.numbers(task), right, columns if trials else None, task, counts)
@@ -81,22 +108,35 @@ def read_people(path: PathLike, columns: Columns, tasks: tuple[str, ...] = ("nam
     facts: dict[str, dict[str, float | str]] = {}
     for name in ("morphemes", *CHECKED):
         if name in table.columns:
-            facts[name] = {word: value for word, value in zip(words, table.numbers(name), strict=True) if value is not None}
+            facts[name] = {
+                word: value
+                for word, value in zip(words, table.numbers(name), strict=True)
+                if value is not None
+            }
     if "part_of_speech" in table.columns:  # of several, the first, as the ELP lists the commonest first
         tags = (record.cells["part_of_speech"].split("|")[0] for record in table.records)
-        facts["part_of_speech"] = {word: tag for word, tag in zip(words, tags, strict=True) if tag not in ("", "#", "NA")}
+        facts["part_of_speech"] = {
+            word: tag for word, tag in zip(words, tags, strict=True) if tag not in ("", "#", "NA")
+        }
     return People(table.name, latencies, facts, dict(counts), tuple(dict.fromkeys(words)))
 
 
 def _correct(table: InputTable) -> list[bool]:
     for record in table.records:
         if record.cells["correct"].casefold() not in (*_TRUTH, "", "na"):
-            raise NetcError(f"{table.place(record)}: '{record.cells['correct']}' does not say whether the trial was correct; write 1 or 0")
+            raise NetcError(
+                f"{table.place(record)}: '{record.cells['correct']}' does not say whether the trial was correct; write 1 or 0"
+            )
     return [_TRUTH.get(record.cells["correct"].casefold(), False) for record in table.records]
 
 
 def _means(
-    words: list[str], times: list[float | None], right: list[bool], trimming: Columns | None, task: str, counts: Counter[str]
+    words: list[str],
+    times: list[float | None],
+    right: list[bool],
+    trimming: Columns | None,
+    task: str,
+    counts: Counter[str],
 ) -> dict[str, float]:
     present = [time for time in times if time is not None and time > 0]
     unit = 1000 if present and np.median(present) < _SECONDS_BELOW and trimming else 1
@@ -113,8 +153,14 @@ def _means(
     if trimming and trimming.trim_sd:
         for word, own in kept.items():
             if len(own) > 2:
-                kept[word] = [time for time in own if abs(time - np.mean(own)) <= trimming.trim_sd * np.std(own, ddof=1)]
-                counts[f"{task} trials beyond {trimming.trim_sd:g} SD of their word's mean"] += len(own) - len(kept[word])
+                kept[word] = [
+                    time for time in own if abs(time - np.mean(own)) <= trimming.trim_sd * np.std(own, ddof=1)
+                ]
+                counts[f"{task} trials beyond {trimming.trim_sd:g} SD of their word's mean"] += len(
+                    own
+                ) - len(kept[word])
     if trimming:
-        counts[f"correct {task} trials within {trimming.trim[0]:g}-{trimming.trim[1]:g} ms, averaged by word"] = sum(map(len, kept.values()))
+        counts[
+            f"correct {task} trials within {trimming.trim[0]:g}-{trimming.trim[1]:g} ms, averaged by word"
+        ] = sum(map(len, kept.values()))
     return {word: sum(own) / len(own) for word, own in kept.items() if own}

@@ -46,7 +46,10 @@ def explained(y: Array, predictors: Sequence[Array], *, signed: bool = False) ->
         return Estimate(math.nan, n=n)
     r = math.copysign(math.sqrt(max(0.0, 1 - residual / total)), coefficients[0] if signed else 1)
     centre, half = math.atanh(max(-1 + 1e-15, min(1 - 1e-15, r))), _Z / math.sqrt(n - rank - 1)
-    value, low, high = (x * abs(x) if signed else max(0.0, x) ** 2 for x in (r, math.tanh(centre - half), math.tanh(centre + half)))
+    value, low, high = (
+        x * abs(x) if signed else max(0.0, x) ** 2
+        for x in (r, math.tanh(centre - half), math.tanh(centre + half))
+    )
     return Estimate(value, low, high, n, _f_test(total - residual, rank - 1, residual, n - rank)[1])
 
 
@@ -56,8 +59,14 @@ def interaction(y: Array, first: Array, second: Array) -> Estimate:
     if n < 6 or total == 0 or first.std() == 0 or second.std() == 0:
         return Estimate(math.nan, n=n)
     before, low_rank, _ = _residual(y, [first, second])
-    after, rank, coefficients = _residual(y, [first, second, (first - first.mean()) * (second - second.mean())])
-    return Estimate(math.copysign((before - after) / total, coefficients[2]), n=n, p=_f_test(before - after, rank - low_rank, after, n - rank)[1])
+    after, rank, coefficients = _residual(
+        y, [first, second, (first - first.mean()) * (second - second.mean())]
+    )
+    return Estimate(
+        math.copysign((before - after) / total, coefficients[2]),
+        n=n,
+        p=_f_test(before - after, rank - low_rank, after, n - rank)[1],
+    )
 
 
 def dummies(labels: Sequence[object] | Array) -> list[Array]:
@@ -70,7 +79,10 @@ def mean(values: Array) -> Estimate:
     n = len(values)
     if n < 2:
         return Estimate(float(values[0]) if n else math.nan, n=n)
-    centre, half = float(values.mean()), float(special.stdtrit(n - 1, 0.975) * values.std(ddof=1) / math.sqrt(n))
+    centre, half = (
+        float(values.mean()),
+        float(special.stdtrit(n - 1, 0.975) * values.std(ddof=1) / math.sqrt(n)),
+    )
     return Estimate(centre, centre - half, centre + half, n)
 
 
@@ -81,18 +93,32 @@ def difference(first: Array, second: Array) -> Estimate:
     a, b = first.var(ddof=1) / len(first), second.var(ddof=1) / len(second)
     freedom, error = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1)), math.sqrt(a + b)
     gap, half = float(first.mean() - second.mean()), float(special.stdtrit(freedom, 0.975) * error)
-    return Estimate(gap, gap - half, gap + half, len(first) + len(second), float(2 * special.stdtr(freedom, -abs(gap) / error)))
+    return Estimate(
+        gap,
+        gap - half,
+        gap + half,
+        len(first) + len(second),
+        float(2 * special.stdtr(freedom, -abs(gap) / error)),
+    )
 
 
-def anova(y: Array, factors: Mapping[str, Sequence[str]]) -> dict[tuple[str, ...], tuple[float, int, int, float]]:
+def anova(
+    y: Array, factors: Mapping[str, Sequence[str]]
+) -> dict[tuple[str, ...], tuple[float, int, int, float]]:
     """F, its two degrees of freedom and p for each main effect and interaction, by type II sums of squares."""
     terms = [term for size in range(1, len(factors) + 1) for term in combinations(factors, size)]
-    columns = {term: dummies(["\0".join(cell) for cell in zip(*(factors[name] for name in term), strict=True)]) for term in terms}
+    columns = {
+        term: dummies(["\0".join(cell) for cell in zip(*(factors[name] for name in term), strict=True)])
+        for term in terms
+    }
     residual, rank, _ = _residual(y, columns[terms[-1]])
     results = {}
     for term in terms:
         others = [column for other in terms if not set(term) <= set(other) for column in columns[other]]
-        (without, low_rank, _), (within, high_rank, _) = _residual(y, others), _residual(y, others + columns[term])
+        (without, low_rank, _), (within, high_rank, _) = (
+            _residual(y, others),
+            _residual(y, others + columns[term]),
+        )
         ratio, p = _f_test(without - within, high_rank - low_rank, residual, len(y) - rank)
         results[term] = (ratio, high_rank - low_rank, len(y) - rank, p)
     return results

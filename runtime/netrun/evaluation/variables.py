@@ -28,7 +28,9 @@ class _Neighbourhoods:
     distance: Array
 
 
-def lexical_variables(corpus: Corpus, written: Alphabet, spoken: Alphabet, rows: list[int], threads: int) -> dict[str, Array]:
+def lexical_variables(
+    corpus: Corpus, written: Alphabet, spoken: Alphabet, rows: list[int], threads: int
+) -> dict[str, Array]:
     """Each variable for some rows of the corpus; NaN where it has no value."""
     everything = list(range(len(corpus.words)))
     spellings = corpus.symbols(written.column, everything)
@@ -39,7 +41,9 @@ def lexical_variables(corpus: Corpus, written: Alphabet, spoken: Alphabet, rows:
     bodies, rimes = [], []
     for spelling, sound, count, letters, phonemes in zip(spellings, sounds, syllables, *onsets, strict=True):
         body, rime = spelling[len(letters) :], sound[len(phonemes) :]
-        if count > 1:  # where a longer word's first syllable ends is unknown, so take its first vowel in context
+        if (
+            count > 1
+        ):  # where a longer word's first syllable ends is unknown, so take its first vowel in context
             runs = [tuple(run) for _, run in groupby(body, key=written.vowel_of.__contains__)]
             body, rime = sum(runs[:2], ()), rime[:1]
         bodies.append((count, body))
@@ -54,7 +58,9 @@ def lexical_variables(corpus: Corpus, written: Alphabet, spoken: Alphabet, rows:
             "phonological_n": by_ear.count,
             "old20": by_eye.distance,
             "pld20": by_ear.distance,
-            "onset_consistency": share_alike([letters or word[:1] for letters, word in zip(onsets[0], spellings, strict=True)], onsets[1])[rows],
+            "onset_consistency": share_alike(
+                [letters or word[:1] for letters, word in zip(onsets[0], spellings, strict=True)], onsets[1]
+            )[rows],
             "rime_consistency": share_alike(bodies, rimes)[rows],
             "levenshtein_consistency": by_eye.distance / by_ear.distance,
         }
@@ -72,14 +78,24 @@ def share_alike(groups: Sequence[Hashable], outcomes: Sequence[Hashable]) -> Arr
 
 def stress_typicality(words: Sequence[Word], alphabet: Alphabet, tags: Sequence[object]) -> Array:
     """The share of words with a word's part of speech and length in syllables that are stressed where it is."""
-    levels = [[alphabet.vowel_of[symbol][1] for symbol in word if symbol in alphabet.vowel_of] or [0] for word in words]
-    shares = share_alike([(tag, len(word)) for tag, word in zip(tags, levels, strict=True)], [word.index(max(word)) for word in levels])
-    return np.where([tag is None or len(word) < 2 for tag, word in zip(tags, levels, strict=True)], np.nan, shares)
+    levels = [
+        [alphabet.vowel_of[symbol][1] for symbol in word if symbol in alphabet.vowel_of] or [0]
+        for word in words
+    ]
+    shares = share_alike(
+        [(tag, len(word)) for tag, word in zip(tags, levels, strict=True)],
+        [word.index(max(word)) for word in levels],
+    )
+    return np.where(
+        [tag is None or len(word) < 2 for tag, word in zip(tags, levels, strict=True)], np.nan, shares
+    )
 
 
 def _neighbourhoods(words: list[Word], rows: list[int], threads: int) -> _Neighbourhoods:
     """Coltheart's N, and the mean edit distance to the 20 nearest other words. They are slow, so they are kept."""
-    letters = {symbol: chr(33 + index) for index, symbol in enumerate(sorted({s for word in words for s in word}))}
+    letters = {
+        symbol: chr(33 + index) for index, symbol in enumerate(sorted({s for word in words for s in word}))
+    }
     texts = ["".join(map(letters.__getitem__, word)) for word in words]
     folder = cache_folder(_KIND)
     copy = folder and folder / digest(" ".join(texts), str(rows), str(_NEAREST))
@@ -101,14 +117,26 @@ def _measure(others: list[str], texts: list[str], threads: int) -> _Neighbourhoo
         members, reach = np.array(list(group)), 2
         # A word whose length differs by more than `reach` is further away than that, so look there only if need be.
         while len(members) and wanted:
-            start, same, longer, stop = np.searchsorted(lengths, [length - reach, length, length + 1, length + reach + 1])
+            start, same, longer, stop = np.searchsorted(
+                lengths, [length - reach, length, length + 1, length + reach + 1]
+            )
             for part in np.array_split(members, -(-len(members) // _WORDS_AT_ONCE)):
-                steps = cdist([texts[i] for i in part], others[start:stop], scorer=Levenshtein.distance, dtype=np.uint8, workers=threads)
+                steps = cdist(
+                    [texts[i] for i in part],
+                    others[start:stop],
+                    scorer=Levenshtein.distance,
+                    dtype=np.uint8,
+                    workers=threads,
+                )
                 count[part] = (steps[:, same - start : longer - start] == 1).sum(axis=1)
                 total, missing = np.zeros(len(part)), np.full(len(part), wanted)
                 for step in range(1, reach + 2):
                     total += missing
-                    missing = np.maximum(0, missing - np.bitwise_count(np.packbits(steps == step, axis=1)).sum(axis=1, dtype=np.int64))
+                    missing = np.maximum(
+                        0,
+                        missing
+                        - np.bitwise_count(np.packbits(steps == step, axis=1)).sum(axis=1, dtype=np.int64),
+                    )
                 distance[part] = np.where(missing == 0, total / wanted, np.nan)
             members, reach = members[np.isnan(distance[members])], 2 * reach + 1
     return _Neighbourhoods(count, distance)

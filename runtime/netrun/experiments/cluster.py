@@ -25,7 +25,9 @@ def run_tasks(
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
-        raise NetcError('--scheduler needs Dask: install netc with its extra, as in pip install ".[cluster]"') from None
+        raise NetcError(
+            '--scheduler needs Dask: install netc with its extra, as in pip install ".[cluster]"'
+        ) from None
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -33,7 +35,9 @@ def run_tasks(
     with client:
         # A task rather than scattered data, so that the scheduler can make it again if its worker dies.
         common = client.submit(_unwrapped, _Sealed(shared), pure=False)
-        futures = client.map(_checked, [_Sealed(task) for task in tasks], work=work, shared=common, version=VERSION, pure=False)
+        futures = client.map(
+            _checked, [_Sealed(task) for task in tasks], work=work, shared=common, version=VERSION, pure=False
+        )
         places = {future.key: place for place, future in enumerate(futures)}
         try:
             for future in as_completed(futures):
@@ -55,5 +59,7 @@ def _unwrapped(sealed: _Sealed) -> object:
 
 def _checked(task: _Sealed, work: Callable[[object, object], R], shared: object, version: str) -> R:
     if version != VERSION:
-        raise NetcError(f"a worker has netc {VERSION}, but this command has {version}; install one version everywhere")
+        raise NetcError(
+            f"a worker has netc {VERSION}, but this command has {version}; install one version everywhere"
+        )
     return work(shared, task.content)

@@ -31,12 +31,16 @@ def train_participants(
     """The files NAME.seed1.weights and so on. Those that are missing are trained, each on one thread."""
     require_range("participants", count, 1, _MOST)
     network, overrides = netc.load(network), dict(parameters or {})
-    paths = {seed: own_path(network).with_suffix(f".seed{seed}{WEIGHTS_SUFFIX}") for seed in range(1, count + 1)}
+    paths = {
+        seed: own_path(network).with_suffix(f".seed{seed}{WEIGHTS_SUFFIX}") for seed in range(1, count + 1)
+    }
     missing = [seed for seed, path in paths.items() if not os.path.exists(path)]
     for seed in paths.keys() - missing:
         planned = find_weights(network, overrides, paths[seed])[0].planned
         if updates not in (None, planned):
-            raise netc.NetcError(f"{paths[seed]}: was trained for {planned:,} updates; move it away to train anew")
+            raise netc.NetcError(
+                f"{paths[seed]}: was trained for {planned:,} updates; move it away to train anew"
+            )
     progress(0, len(missing), "training")
     tasks = run_tasks(_train, (network, updates, overrides), missing, thread_count(threads), scheduler)
     for done, (place, weights) in enumerate(tasks, 1):

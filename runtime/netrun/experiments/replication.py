@@ -7,7 +7,7 @@ from typing import Any
 from netc.base.errors import UsageError, unknown
 from netc.base.results import Table
 
-STUDIES = ("finnpro", "sibley")
+STUDIES = ("finnpro", "sibley", "dell")
 
 
 def replicate(study: str, **options: Any) -> Table:

@@ -32,9 +32,15 @@ def replicate(
         attested = iter([100 * row["value"] for row in findings if row["measure"] == "any attested reading"])
         regular, whammy = (None if path is None else next(attested, None) for path in (nonwords, whammies))
         withheld = _percent(findings.rows, "accuracy", "withheld")
-        simple, every = (_percent(findings.rows, "naming", subset) for subset in ("bisyllabic, monomorphemic", "bisyllabic"))
+        simple, every = (
+            _percent(findings.rows, "naming", subset)
+            for subset in ("bisyllabic, monomorphemic", "bisyllabic")
+        )
         figures = {
-            "training words right": (_percent(findings.rows, "accuracy", "training"), {"monosyllabic": 97.4, "bisyllabic": 99.8}),
+            "training words right": (
+                _percent(findings.rows, "accuracy", "training"),
+                {"monosyllabic": 97.4, "bisyllabic": 99.8},
+            ),
             "nonwords read acceptably": (regular, {}),
             "whammy nonwords read acceptably": (whammy, {"monosyllabic": 83.3}),
             "naming variance, monosyllables": (_percent(findings.rows, "naming", "monosyllabic"), {}),
@@ -44,7 +50,10 @@ def replicate(
                 "withheld bisyllables right": (withheld, {}),
                 "nonwords less withheld bisyllables": (regular and regular - withheld, {"bisyllabic": 19.3}),
                 "naming variance, bisyllables": (every, {}),
-                "monomorphemic bisyllables less all": (simple and every and simple - every, {"bisyllabic": 8.6}),
+                "monomorphemic bisyllables less all": (
+                    simple and every and simple - every,
+                    {"bisyllabic": 8.6},
+                ),
             }
         rows += [
             {"model": name, "figure": figure, "ours": ours, "paper": paper.get(name), **findings.provenance}
@@ -55,4 +64,6 @@ def replicate(
 
 def _percent(findings: Sequence[Row], section: str, subset: str) -> float | None:
     """The first finding for a set, which is the model's own."""
-    return next((100 * row["value"] for row in findings if (row["section"], row["set"]) == (section, subset)), None)
+    return next(
+        (100 * row["value"] for row in findings if (row["section"], row["set"]) == (section, subset)), None
+    )

@@ -1,6 +1,6 @@
 """Lays a graph of layers out for the kernels: memory for its rows, and panels for its weights."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -36,20 +36,28 @@ class Machine:
         self.numbers = list(values.values())
         self.sizes = spec.sizes(self.numbers)
         self.shapes = spec.blocks(self.sizes)
+        # Word nodes are kept elsewhere, since a tile has no room for one unit a word.
+        self.sizes = [
+            1 if x.operation == Operation.WORD_NODES else size
+            for x, size in zip(spec.layers, self.sizes, strict=True)
+        ]
         self.rows, self._learning = rows, learning
         self._places: dict[str, tuple[int, int, int]] = {}  # a block's start, units, and gates to a unit
         self._panels: list[tuple[int, ...]] = []
+        self.panel_layers: list[int] = []
         self.weight_count = self.transposed_count = 0
         self._memory = GATES * padded(max(self.sizes))
         layers = np.zeros(len(spec.layers), LAYER)
         projections: list[tuple[int, ...]] = []
-        trained = self._trained()
+        trained = self.reached(spec.learners() if learning else set())
         for index, (layer, entry) in enumerate(zip(spec.layers, layers, strict=True)):
+            first_panel = len(self._panels)
             self._lay_layer(layer, entry, self.sizes[index])
-            entry["takes_error"], entry["learns"] = index in trained, index in trained and layer.has_weights
+            entry["takes_error"], entry["learns"] = index in trained, learning and index in spec.learners()
             entry["first"] = len(projections)
             projections += [self._lay_projection(layer, entry, source, trained) for source in layer.sources]
             entry["last"] = len(projections)
+            self.panel_layers += [index] * (len(self._panels) - first_panel)
         stages = [
             index
             for index, layer in enumerate(spec.layers)
@@ -61,14 +69,20 @@ class Machine:
         )
         self.panels = np.array(self._panels, PANEL)
 
-    def _trained(self) -> set[int]:
-        """The layers that error has to reach."""
-        layers = self.spec.layers
+    def reached(self, learners: set[int]) -> set[int]:
+        """The layers that error passes through on its way to the learners. It passes through no word nodes."""
+        feeders = {index: self.spec.feeders(index) for index in range(len(self.spec.layers))}
         return {
-            index
-            for index, layer in enumerate(layers)
-            if self._learning and layer.operation != Operation.INPUT
+            i
+            for i, found in feeders.items()
+            if found & learners and not any(self.spec.layers[j].is_read_out for j in found)
         }
+
+    def stages_of(self, layers: Iterable[int]) -> Array:
+        wanted = {self.spec.layers[index].stage for index in layers}
+        return np.flatnonzero(
+            [self.spec.layers[index].stage in wanted for index in self.graph.stage_first[:-1]]
+        )
 
     def _can_share(self, clock: int) -> bool:
         """Whether a clock's layers depend on nothing but the input so far."""
@@ -136,7 +150,7 @@ class Machine:
         for unit in range(0, net_width, WIDTH):
             mirror = NONE if transposed == NONE else transposed + unit * WIDTH
             self._panels.append(
-                (start + unit * senders, senders, mirror, net_width * WIDTH, not name.startswith("bias->"))
+                (start + unit * senders, senders, mirror, net_width * WIDTH, "bias->" not in name)
             )
         return start
 

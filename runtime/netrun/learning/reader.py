@@ -1,7 +1,8 @@
 """Runs a trained network on words, a step of output at a time, until each word ends."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from attrs import Factory, define
@@ -11,13 +12,17 @@ from netc.base.notices import Progress, no_progress
 from netc.ir.alphabet import Word
 from netc.ir.arrays import Floats
 from netc.ir.coding import ACTIVE
-from netc.ir.layers import MEASURES, ONCE, Operation
+from netc.ir.layers import MEASURES, ONCE, Operation, read_outs
 from netc.ir.network import Network
 from netrun.kernels.arrays import Array
 from netrun.kernels.layers.layout import NO_UNIT, Objective, Tile, Words
 from netrun.kernels.layers.passes import forward
+from netrun.kernels.noise import stream_key
+from netrun.learning.damage import damage
 from netrun.learning.machine import STEPS, Machine
+from netrun.learning.word_nodes import WordNodes, mixed
 from netrun.learning.words import code_words, pattern_table
+from netrun.lesions import Lesion
 from netrun.threads import in_order
 
 _TILE_ROWS = 8192
@@ -43,18 +48,50 @@ def step_measures(activations: Floats, softmax: bool) -> Array:
 
 
 class Reader:
-    def __init__(self, network: Network, values: Mapping[str, float], blocks: Mapping[str, Floats]) -> None:
-        self.machine = Machine(network, values, _TILE_ROWS, learning=False)
-        self.spec = spec = self.machine.spec
-        self.weights, self.noise_key = self.machine.pack(blocks), 0
-        self._spoken = spec.layers[spec.spoken]
+    """With `only`, it runs just that layer and what it depends on, and says nothing."""
+
+    def __init__(
+        self,
+        network: Network,
+        values: Mapping[str, float],
+        blocks: Mapping[str, Floats],
+        lesions: Sequence[Lesion] = (),
+        seed: int = 0,
+        threads: int = 1,
+        only: int | None = None,
+    ) -> None:
+        self.machine = machine = Machine(network, values, _TILE_ROWS, learning=False)
+        self.spec = spec = machine.spec
+        damaged = damage(spec, machine.sizes, blocks, lesions, seed)
+        self.weights, self._noise_key = machine.pack(damaged.blocks), stream_key(seed, "lesion") >> 1
+        machine.graph.layers["noise"][list(damaged.noise)] = list(damaged.noise.values())
+        self._spoken, self._speaks = spec.layers[spec.spoken], only is None
         self.coding = spec.codings[self._spoken.coding]
         self._generates = not self.coding.ahead
-        self.runs = spec.feeders(spec.spoken)  # the layers that naming needs
+        scalars = [
+            i for i, layer in enumerate(spec.layers) if layer.operation in (Operation.SUM, Operation.MAXIMUM)
+        ]
+        self.runs = set().union(*map(spec.feeders, [spec.spoken, *scalars] if only is None else [only]))
         self.inputs = {
             spec.layers[i].coding for i in self.runs if spec.layers[i].operation == Operation.INPUT
         }
         self._memory = threading.local()
+        self._outputs = {"": spec.spoken} | {f"{spec.layers[index].name}.": index for index in spec.outputs}
+
+        @cache
+        def codes_of(layer: int) -> Array:
+            """A layer's activations for every training word, before any lesion."""
+            reader, rows = Reader(network, values, blocks, only=layer), spec.corpus.rows()
+            return np.concatenate(reader.read_rows(rows, threads, [layer]).activations[layer])
+
+        pools = (index for index in sorted(self.runs) if spec.layers[index].operation == Operation.WORD_NODES)
+        self._nodes = {index: WordNodes(spec, index, values, codes_of, lesions, seed) for index in pools}
+
+    def read_rows(self, rows: list[int], threads: int, keep: Sequence[int] = ()) -> Readings:
+        """Read some of the corpus's own words."""
+        corpus, codings = self.spec.corpus, self.spec.codings
+        symbols = {index: corpus.symbols(codings[index].alphabet.column, rows) for index in self.inputs}
+        return self.read(symbols, [corpus.words[row] for row in rows], threads, keep)
 
     def most_steps(self, input_symbols: int) -> int:
         """Where an output that never ends is cut off."""
@@ -78,8 +115,12 @@ class Reader:
                 {index: words[part] for index, words in symbols.items()}, names[part], limits[part], keep
             )
 
+        variables = read_outs((layer.name, layer.operation, layer.is_output) for layer in self.spec.layers)
         whole = Readings(
-            [], np.zeros(len(names), bool), {m: np.zeros(len(names)) for m in MEASURES}, {i: [] for i in keep}
+            [],
+            np.zeros(len(names), bool),
+            {v: np.full(len(names), np.nan) for v in variables},
+            {i: [] for i in keep},
         )
         parts = list(_tiles(limits))
         with threadpool_limits(1):
@@ -93,47 +134,81 @@ class Reader:
                 progress(part.stop, len(names), "")
         return whole
 
-    def _stages(self, wanted: set[int], stepwise: bool) -> Array:
-        layers, first = self.spec.layers, self.machine.graph.stage_first[:-1]
-        needed = {layers[index].stage for index in wanted}
-        generated = self._spoken.clock if self._generates else None
-        return np.array(
-            [
-                n
-                for n, i in enumerate(first)
-                if layers[i].stage in needed and (layers[i].clock == generated) == stepwise
-            ],
-            np.int64,
-        )
-
     def _read_tile(
         self, symbols: Mapping[int, Sequence[Word]], names: Sequence[str], limits: Array, keep: Sequence[int]
     ) -> Readings:
         if not hasattr(self._memory, "tile"):
             self._memory.tile = self.machine.new_tile()
-        tile, count, clock = self._memory.tile, len(names), self._spoken.clock
+        tile, count, layers = self._memory.tile, len(names), self.spec.layers
         tile.words[:count] = np.arange(count)
-        words = self._with_room_for_output(symbols, names, limits)
-        objective = Objective(False, False, 0.0, self.noise_key)
-
-        def run(stages: Array, step: int) -> None:
-            forward(self.machine.graph, words, tile, objective, self.weights, count, stages, step)
-
-        run(self._stages(self.runs, stepwise=False), 0)
-        stepwise, outputs = (
-            self._stages(self.runs, stepwise=True),
-            self.machine.activations(tile, self.spec.spoken),
+        words, objective = (
+            self._with_room_for_output(symbols, names, limits),
+            Objective(False, False, 0.0, self._noise_key),
         )
+
+        def run(wanted: Iterable[int], step: int = 0) -> None:
+            forward(
+                self.machine.graph,
+                words,
+                tile,
+                objective,
+                self.weights,
+                count,
+                self.machine.stages_of(wanted),
+                step,
+            )
+
+        stepwise = {i for i in self.runs if self._generates and layers[i].clock == self._spoken.clock}
+        waiting, read_out = self.runs - stepwise, dict[int, Array]()
+        for index, nodes in self._nodes.items():
+            run(waiting & self.spec.feeders(index))
+            waiting -= self.spec.feeders(index)
+            read_out |= nodes.read(
+                self.machine.activations(tile, layers[index].sources[0].layer)[:count], names
+            )
+        for index, values in read_out.items():
+            self.machine.activations(tile, index)[:count] = values
+        run(waiting)
+        readings = (
+            self._say(tile, words, limits, read_out, lambda step: run(stepwise, step))
+            if self._speaks
+            else Readings([], np.ones(count, bool), {})
+        )
+        readings.measures |= {
+            layers[i].name: values[:, 0]
+            for i, values in read_out.items()
+            if layers[i].operation != Operation.BLEND
+        }
+        readings.activations = {layer: self._activations(tile, words, layer, count) for layer in keep}
+        return readings
+
+    def _say(
+        self,
+        tile: Tile,
+        words: Words,
+        limits: Array,
+        read_out: Mapping[int, Array],
+        take: Callable[[int], None],
+    ) -> Readings:
+        """Decode a step at a time, and drop each word as it ends."""
+        count, clock = len(limits), self._spoken.clock
+        outputs = {index: self.machine.activations(tile, index) for index in self._outputs.values()}
         said: list[Word] = [()] * count
-        ended, measures = np.zeros(count, bool), np.zeros((len(MEASURES), count))
+        ended, sums = np.zeros(count, bool), {index: np.zeros((len(MEASURES), count)) for index in outputs}
         live, step = np.arange(count), 0
         while len(live):
             if self._generates:
                 words.length[clock, live] = step + 1
-                run(stepwise, step)
-            activations = outputs[tile.row_of[clock, live, step]]
-            chunks, ends = self.coding.decode(activations)
-            measures[:, live] += step_measures(activations, self.coding.softmax)
+                take(step)
+            rows = tile.row_of[clock, live, step]
+            if self._spoken.operation == Operation.MIX:
+                first, second, gate = (source.layer for source in self._spoken.sources)
+                outputs[self.spec.spoken][rows] = mixed(
+                    outputs[first][rows], outputs[second][rows], read_out[gate][live], self.coding.softmax
+                )
+            for index, activations in outputs.items():
+                sums[index][:, live] += step_measures(activations[rows], self.coding.softmax)
+            chunks, ends = self.coding.decode(outputs[self.spec.spoken][rows])
             for member, chunk in zip(live.tolist(), chunks, strict=True):
                 said[member] += chunk if self._generates else chunk or ("#",)
             if self._generates:  # what was said is the next step's `previous` output
@@ -143,8 +218,12 @@ class Reader:
                 ends = words.length[clock, live] == step + 1
             ended[live], step = ends, step + 1
             live = live[~ends & (limits[live] > step)]
-        kept = {layer: self._activations(tile, words, layer, count) for layer in keep}
-        return Readings(said, ended, dict(zip(MEASURES, measures, strict=True)), kept)
+        measures = {
+            prefix + name: values
+            for prefix, index in self._outputs.items()
+            for name, values in zip(MEASURES, sums[index], strict=True)
+        }
+        return Readings(said, ended, measures)
 
     def _with_room_for_output(
         self, symbols: Mapping[int, Sequence[Word]], names: Sequence[str], limits: Array

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from attrs import asdict, evolve
@@ -19,8 +20,18 @@ from netc.ir.network import TRAINED, Network
 from netc.ir.weights import CurvePoint, Weights
 from netrun.learning.machine import layers_of
 from netrun.learning.schedule import Schedule
-from netrun.learning.updates import Marks, Updater
-from netrun.learning.weights import differences, fingerprint, own_path, read_weights, save_weights
+from netrun.learning.updates import Marks, Updater, initial_blocks
+from netrun.learning.weights import (
+    differences,
+    fingerprint,
+    has_weights,
+    own_path,
+    part_blocks,
+    part_network,
+    read_weights,
+    save_weights,
+    with_weights,
+)
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
 
@@ -50,6 +61,18 @@ def train(
     them. Without `save`, nothing is read or written.
     """
     network = netc.load(network)
+    options: dict[str, Any] = {
+        "seed": seed,
+        "updates": updates,
+        "threads": threads,
+        "resume": resume,
+        "force": force,
+        "save": save,
+    }
+    if network.parts and not layers_of(network).learners():
+        if output is not None or parameters:
+            raise UsageError(f"{network.name} has no weights but its parts', so -o and --set do not apply")
+        return with_weights(_with_trained_parts(network, options, progress, anew=True), {})
     if not layers_of(network).phases:
         raise NetcError(
             f"{network.name} has no recipe; add one, as in: train {{ updates = 1000, batch = 100, rate = 0.01 }}"
@@ -63,6 +86,7 @@ def train(
     if checkpoint:
         _check_places(path, checkpoint, resume, force)
     overrides = dict(parameters or {})
+    network = _with_trained_parts(network, options, progress, anew=False)
     if checkpoint and resume:
         start = _resumed(network, checkpoint, seed, updates, overrides, threads)
     else:
@@ -86,6 +110,25 @@ def train(
         checkpoint.unlink(missing_ok=True)
         log.info(f"wrote {path} and {curve}")
     return trained
+
+
+def _with_trained_parts(
+    network: Network, options: dict[str, Any], progress: Progress, *, anew: bool
+) -> Network:
+    """The first stage: train each part that has no weights or, if `anew`, none of the user's."""
+    parts = []
+    for part in network.parts:
+        own = part_network(network, part)
+        mine = options["save"] and os.path.exists(own_path(own))
+        if (anew and (not mine or (options["force"] and not options["resume"]))) or not has_weights(own):
+            log.info(f"training the part {part.name}")
+            resume = options["resume"] and os.path.exists(own_path(own).with_suffix(CHECKPOINT_SUFFIX))
+            settings: dict[str, Any] = options | {"resume": resume}
+            own = train(own, **settings, progress=progress)
+        elif anew:
+            log.info(f"keeping {own_path(own)}; --force trains it again")
+        parts.append(evolve(part, network=own))
+    return evolve(network, parts=tuple(parts))
 
 
 def learning_curve(network: Network) -> Table:
@@ -150,6 +193,7 @@ def _run(network: Network, start: Weights, checkpoint: Path | None, progress: Pr
     stride = max(1, min(_MOST_UPDATES_A_POINT, start.planned // _CURVE_POINTS))
     with Updater(network, values, start.seed, thread_count(start.threads)) as updater:
         machine, learner = updater.machine, updater.learner
+        updater.load(initial_blocks(machine, start.seed) | part_blocks(network)[0])
         if start.blocks:
             updater.load(start.blocks)
             for moment in _MOMENTS:

@@ -82,8 +82,8 @@ class Updater:
             aligned(count),
         )
         self._tiles = [machine.new_tile() for _ in range(threads)]
-        self._panels = [machine.panels[share] for share in even_shares(machine.panels["senders"], threads)]
-        self._stages = np.arange(len(machine.graph.stage_first) - 1)
+        self._learners: set[int] | None = None
+        self.choose_learners(machine.spec.learners())
         self._scales = {phase: self._error_scales(phase) for phase in machine.spec.phases}
         self._pool = ThreadPoolExecutor(threads)
         self.load(initial_blocks(machine, seed))
@@ -93,6 +93,21 @@ class Updater:
 
     def __exit__(self, *exception: object) -> None:
         self._pool.shutdown()
+
+    def choose_learners(self, learners: set[int]) -> None:
+        """Train these layers from now on, and leave out whatever has no bearing on them."""
+        if learners == self._learners:
+            return
+        machine, layers, self._learners = self.machine, self.machine.graph.layers, learners
+        outputs = [index for index in machine.reached(learners) if machine.spec.layers[index].is_output]
+        needed = set().union(*map(machine.spec.feeders, outputs))
+        if not needed:
+            raise NetcError("nothing can be trained: every layer that an output depends on is frozen")
+        layers["takes_error"] = np.isin(range(len(layers)), list(machine.reached(learners) & needed))
+        layers["learns"] = np.isin(range(len(layers)), list(learners & needed))
+        panels = machine.panels[layers["learns"][machine.panel_layers] > 0]
+        self._panels = [panels[share] for share in even_shares(panels["senders"], self._threads)]
+        self._stages = machine.stages_of(needed)
 
     def load(self, blocks: Mapping[str, Floats]) -> None:
         self.learner.weights[:] = self.machine.pack(blocks)
@@ -164,6 +179,7 @@ class Updater:
         samples = np.random.default_rng(key).integers(len(self.rows), size=int(settings["batch"]))
         drawn, counts = np.unique(samples, return_counts=True)  # a word drawn twice is computed once
         objective = Objective(True, phase.error == "squared", settings["radius"], key >> 1)
+        self.choose_learners(self.machine.spec.learners(phase))
         marks = self.add_gradient(drawn, counts, self._scales[phase], objective)
         shrink, threads = 1.0, self._threads
         if settings["clip"]:

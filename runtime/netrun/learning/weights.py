@@ -11,8 +11,8 @@ from netc.base.errors import NetcError, listing
 from netc.base.files import WEIGHTS_SUFFIX, digest
 from netc.base.notices import log
 from netc.ir import storage
-from netc.ir.arrays import NONE
-from netc.ir.network import TRAINED, Network, Trained
+from netc.ir.arrays import NONE, Floats
+from netc.ir.network import TRAINED, Network, Part, Trained
 from netc.ir.weights import Weights
 from netrun.learning.machine import layers_of
 
@@ -39,10 +39,13 @@ def fingerprint(network: Network, values: Mapping[str, float]) -> dict[str, str]
             p.schedule,
             [values.get(t, t) if isinstance(t, str) else t for t in p.scale],
             p.numbers(values),
+            *sorted(spec.layers[index].name for index in p.frozen),
         )
         for p in spec.phases
     ]
-    return {
+    parts = [(part.name, fingerprint(part.network, part.network.values())) for part in network.parts]
+    frozen = [layer.name for layer in spec.layers if layer.frozen]
+    return ({"parts": summary([*parts, *frozen])} if parts else {}) | {
         "layers": summary(
             (
                 layer.name,
@@ -108,6 +111,9 @@ def find_weights(
     """The network's weights and where they came from: those given, else the user's, else the shipped ones."""
     if path is None and network.weights:
         weights, origin = network.weights, f"{network.name}, as given"
+    elif path is None and network.parts and not layers_of(network).learners():
+        blocks, origin = part_blocks(network)
+        return Weights(blocks, fingerprint(network, network.values(overrides)), 0, 1, 0, 0, ()), origin
     else:
         shipped = _shipped_folder() / own_path(network).name
         path = path or next((place for place in (own_path(network), shipped) if os.path.exists(place)), None)
@@ -129,6 +135,37 @@ def find_weights(
             f"{origin}: this training stopped after {weights.updates:,} of {weights.planned:,} updates"
         )
     return weights, origin
+
+
+def with_weights(network: Network, overrides: Mapping[str, float], *, own: bool = True) -> Network:
+    """The network holding its weights or, without `own`, just its parts', so that it needs no files."""
+    if own:
+        return evolve(network, weights=find_weights(network, overrides)[0])
+    return evolve(
+        network,
+        parts=tuple(evolve(p, network=with_weights(part_network(network, p), {})) for p in network.parts),
+    )
+
+
+def has_weights(network: Network) -> bool:
+    return bool(network.weights) or any(
+        map(os.path.exists, (own_path(network), _shipped_folder() / own_path(network).name))
+    )
+
+
+def part_network(network: Network, part: Part) -> Network:
+    return evolve(part.network, folder=os.path.join(network.folder, part.folder))
+
+
+def part_blocks(network: Network) -> tuple[dict[str, Floats], str]:
+    """The weights that a network takes from its parts, and where they came from."""
+    found = {part.name: find_weights(part_network(network, part), {}) for part in network.parts}
+    blocks = {
+        f"{part}:{name}": block
+        for part, (weights, _) in found.items()
+        for name, block in weights.blocks.items()
+    }
+    return blocks, " ".join(origin for _, origin in found.values())
 
 
 def identity(weights: Weights) -> str:

@@ -7,34 +7,42 @@ import numpy as np
 from netc.base.errors import NetcError
 from netc.ir.arrays import NONE
 from netc.ir.circuit import DYNAMICS, Circuit, Kind, Reach
-from netc.ir.network import Network
+from netrun.kernels.arrays import Array
 from netrun.kernels.localist.layout import LINK, POOL, ROUTE, STATE, Net
 
 _SMALL_POOL = 64  # nodes; not worth keeping track of
+_STATE_SETTINGS = {
+    "duration": 0,
+    "criterion": -np.inf,
+    "boost": -np.inf,
+}  # and their values where there are none
 
 
 class Binder:
-    """Lays a network out for the kernel once, so that each set of parameter values costs little."""
+    """Lays a circuit out for the kernel once, so that each set of parameter values costs little."""
 
-    def __init__(self, network: Network, circuit: Circuit | None = None) -> None:
-        """`circuit` stands in for the network's own."""
-        circuit = circuit or network.circuit
-        if circuit is None or not circuit.states:
-            raise NetcError(f"{network.name} has no control chain, so it cannot produce a word")
-        self._lead = network.morphology.lead if network.morphology else 0
-        links, nodes = circuit.links, len(circuit.names)
+    def __init__(self, circuit: Circuit, lead: int) -> None:
+        self._circuit, self._lead, links = circuit, lead, circuit.links
         pulled = links.reach == Reach.IF_ACTIVE
         group = np.where(pulled, links.receiver, links.sender).astype(np.int64) * len(Reach) + links.reach
         order = np.argsort(group, kind="stable")
         self._parameter, self._factor = links.parameter[order], links.factor[order]
-        self._dynamics = np.array([pool.dynamics for pool in circuit.pools])
-        self._duration = np.array([state.duration for state in circuit.states])
-        table = np.zeros(len(links), LINK)
-        table["other"], table["gate"] = (
+        self._links = np.zeros(len(links), LINK)
+        self._links["other"], self._links["gate"] = (
             np.where(pulled, links.sender, links.receiver)[order],
             links.gate[order],
         )
-        pools = np.array([(p.start, p.stop, p.rule, 0, *[0] * len(DYNAMICS)) for p in circuit.pools], POOL)
+        self._first_link = np.searchsorted(
+            group[order], np.arange(len(circuit.names) * len(Reach) + 1)
+        ).astype(np.uint32)
+        self._dynamics = np.array([pool.dynamics for pool in circuit.pools])
+        self._pools = np.array(
+            [(p.start, p.stop, p.rule, 0, *[0] * len(DYNAMICS)) for p in circuit.pools], POOL
+        )
+        self._pool_of = np.concatenate([circuit.pool_of, np.arange(len(circuit.pools))]).astype(np.uint32)
+        self._settings = {
+            name: np.array([getattr(s, name) for s in circuit.states]) for name in _STATE_SETTINGS
+        }
         states, routes = [], list[tuple[int, int]]()
         ends = [index for index, state in enumerate(circuit.states) if state.kind == Kind.END]
         for s in circuit.states:
@@ -50,55 +58,45 @@ class Binder:
                     0,
                     len(routes),
                     len(routes) + len(s.routes),
+                    0,
+                    0,
                 )
             )
             routes += [(route.valve, route.destination) for route in s.routes]
-        self._blank = Net(
-            pools,
-            np.concatenate([circuit.pool_of, np.arange(len(pools))]).astype(np.uint32),
-            circuit.familiarity,
-            table,
-            np.searchsorted(group[order], np.arange(nodes * len(Reach) + 1)).astype(np.uint32),
-            np.array(states, STATE),
-            np.array(routes, ROUTE),
-            np.zeros(0, np.uint32),
-            0,
-            0,
-        )
-        self._pool_of, self._familiarity = circuit.pool_of, circuit.familiarity
-        self._names = [pool.name for pool in circuit.pools]
+        self._states, self._routes = np.array(states, STATE), np.array(routes, ROUTE)
 
-    def bind(self, values: Mapping[str, float]) -> Net:
-        numbers = np.fromiter(values.values(), np.float64)
-        pools, links, states = self._blank.pools.copy(), self._blank.links.copy(), self._blank.states.copy()
+    def bind(self, values: Mapping[str, float], extra_noise: Array | float = 0.0) -> Net:
+        """`extra_noise` is an SD for each pool, on top of the network's own."""
+        circuit, numbers = self._circuit, np.fromiter(values.values(), np.float64)
+        pools, links, states = self._pools.copy(), self._links.copy(), self._states.copy()
         for name, column in zip(DYNAMICS, numbers[self._dynamics].T, strict=True):
             pools[name] = column
-        pools["noisiness"] *= values["noise"]
-        pools["inhibition"] *= pools["stop"] - pools["start"] > 1
-        rest = pools["rest"][self._pool_of] + pools["frequency_rest"][self._pool_of] * self._familiarity
+        sizes = pools["stop"] - pools["start"]
+        pools["noisiness"] = np.hypot(pools["noisiness"] * values["noise"], extra_noise)
+        pools["noise_growth"] *= values["noise"] > 0
+        pools["inhibition"] *= sizes > 1
         ends = np.array([pools["rest"], pools["rest"] + pools["frequency_rest"]])
         disordered = (ends.min(axis=0) < pools["floor"]) | (pools["ceiling"] < ends.max(axis=0))
         if disordered.any():
             raise NetcError(
-                f"the pool {self._names[disordered.argmax()]} must rest between its floor and ceiling"
+                f"the pool {circuit.pools[disordered.argmax()].name} must rest between its floor and ceiling"
             )
         # Inhibition cannot move a node that is at the floor, and at rest it must send nothing.
-        still = (
-            (pools["noisiness"] == 0)
-            & (ends.max(axis=0) == pools["floor"])
-            & (pools["floor"] <= pools["threshold"])
-        )
-        pools["sleeps"] = still & (pools["stop"] - pools["start"] > _SMALL_POOL)
+        still = (pools["noisiness"] == 0) & (ends.max(axis=0) == pools["floor"]) & (pools["floor"] == 0)
+        pools["sleeps"] = still & (sizes > _SMALL_POOL)
         links["weight"] = self._factor * numbers[self._parameter]
-        states["duration"] = np.where(self._duration == NONE, 0, numbers[self._duration])
-        noisy = np.unique(np.flatnonzero(pools["noisiness"][self._pool_of]) & ~1).astype(np.uint32)
-        begin = self._lead + int(values["delay"])
-        return self._blank._replace(
-            noisy_pairs=noisy,
-            rest=rest,
+        for name, absent in _STATE_SETTINGS.items():
+            states[name] = np.where(self._settings[name] == NONE, absent, numbers[self._settings[name]])
+        return Net(
             pools=pools,
+            pool_of=self._pool_of,
+            rest=pools["rest"][circuit.pool_of]
+            + pools["frequency_rest"][circuit.pool_of] * circuit.familiarity,
             links=links,
+            first_link=self._first_link,
             states=states,
-            begin=begin,
+            routes=self._routes,
+            noisy_pairs=np.unique(np.flatnonzero(pools["noisiness"][circuit.pool_of]) & ~1).astype(np.uint32),
+            begin=self._lead + int(values["delay"]),
             limit=int(values["limit"]),
         )

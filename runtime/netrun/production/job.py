@@ -1,81 +1,161 @@
-"""A production job: a network, its parameter values and its items, checked and ready to run."""
+"""A production job: a network and its items, checked and ready to run under any parameter values."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
-from attrs import frozen
-
-import netc
 from netc.base.errors import NetcError, UsageError
-from netc.base.files import PathLike
+from netc.base.notices import Progress, log, no_progress
+from netc.base.results import Row, carried
 from netc.ir.network import Network
-from netrun.production.batches import Trial
-from netrun.production.binding import Binder
-from netrun.production.items import Item, Lexicon, Request
-from netrun.provenance import chosen_seed
+from netrun.intervals import wilson
+from netrun.lesions import Lesion
+from netrun.production import slips
+from netrun.production.engine import Engine, Result
+from netrun.production.items import NO_COMPETITOR, Item, Request
+from netrun.production.tasks import task_of
+
+COLUMNS = (
+    *("target", "output", "category", "count", "competitor", "runs"),
+    *("rate", "rate_low", "rate_high", "first_run", "steps", "item", "intended"),
+    *("slots", "source", "real_word", "keeps_harmony", "fails_without_noise", "problem"),
+)
 
 
-@frozen
-class Job:
-    network: Network
-    lexicon: Lexicon
-    overrides: dict[str, float]
-    values: dict[str, float]
-    binder: Binder
-    seed: int
-    items: list[Item | NetcError]  # for each request: what it means, or why it is refused
-
-    @property
-    def calm_values(self) -> dict[str, float]:
-        """The same values, without noise."""
-        return self.values | {"noise": 0.0}
-
-    def trial(self, item: Item) -> Trial:
-        return self.lexicon.trial(item, self.values, self.seed)
-
-
-def prepare(
-    network: Network | PathLike | None,
-    requests: Sequence[Request],
-    competitor: str | None,
-    seed: int | None,
-    noise: float | None,
-    parameters: Mapping[str, float] | None,
-    *,
-    strict: bool,
-) -> Job:
-    """With `strict`, an item that is refused raises its error."""
+def with_noise(parameters: Mapping[str, float] | None, noise: float | None) -> dict[str, float]:
     overrides = dict(parameters or {})
     if noise is not None and overrides.setdefault("noise", noise) is not noise:
         raise UsageError("the noise is given twice")
-    network = netc.load(network)
-    lexicon, values = Lexicon(network), network.values(overrides)
-    items: list[Item | NetcError] = []
-    for request in requests:
-        try:
-            items.append(lexicon.item(request, competitor))
-        except NetcError as error:
-            if strict:
-                raise
-            items.append(error)
-    contested = any(isinstance(item, Item) and item.competitor for item in items)
-    for name in ("target", "competitor"):
-        if name in overrides and not contested:
-            raise NetcError(
-                f"setting '{name}' would change nothing: without a competitor, the target starts at 1"
-            )
-    if contested and values["competitor"] == 0 and "competitor" not in overrides:
-        raise NetcError(
-            "the competitor would start at 0; give its activation, as in: run { competitor = 0.45 }"
+    return overrides
+
+
+class Job:
+    """With `strict`, an item that is refused raises its error. With `pairs`, each runs among its own stems alone."""
+
+    def __init__(
+        self,
+        network: Network,
+        requests: Sequence[Request],
+        competitor: str | None = None,
+        *,
+        strict: bool = True,
+        pairs: bool = False,
+    ) -> None:
+        self.network, self.requests, self.task = network, requests, task_of(network)
+        self.items: dict[int, Item] = {}  # by their places among the requests
+        self.problems: dict[int, str] = {}
+        if pairs and not network.morphology:
+            raise UsageError("only a network with stems can be cut down to pairs")
+        self._groups: dict[frozenset[int], list[int]] = defaultdict(list)
+        for place, request in enumerate(requests):
+            try:
+                self.items[place] = self.task.item(request, competitor)
+            except NetcError as error:
+                if strict:
+                    raise type(error)(f"{request.place}: " * bool(request.place) + str(error)) from None
+                self.problems[place] = str(error)
+                log.warning(f"{request.place or f'item {place + 1}'}: {error}")
+                continue
+            self._groups[frozenset(self.items[place].stem_nodes if pairs else ())].append(place)
+        self._engines: dict[frozenset[int], Engine] = {}
+        self._marks: dict[tuple[int, tuple[str, ...]], Row] = {}
+
+    def values(self, overrides: Mapping[str, float], *, varied: bool = False) -> dict[str, float]:
+        """The parameters' values. An override that could change nothing is refused, unless it is one of many."""
+        values, contested = (
+            self.network.values(overrides),
+            any(item.competitor for item in self.items.values()),
         )
-    for name in overrides:
-        if name.endswith(".noisiness") and values["noise"] == 0:
-            raise NetcError(f"setting '{name}' would change nothing: the noise is 0")
-    return Job(
-        network,
-        lexicon,
-        overrides,
-        values,
-        Binder(network),
-        chosen_seed(seed, matters=values["noise"] > 0),
-        items,
-    )
+        for name in overrides:
+            if name in ("target", "competitor") and not contested:
+                raise NetcError(
+                    f"setting '{name}' would change nothing: without a competitor, the target starts at 1"
+                )
+            if name.endswith((".noisiness", ".noise_growth")) and values["noise"] == 0 and not varied:
+                raise NetcError(f"setting '{name}' would change nothing: the noise is 0")
+        if contested and values["competitor"] == 0 and "competitor" not in overrides:
+            raise NetcError(
+                "the competitor would start at 0; give its activation, as in: run { competitor = 0.45 }"
+            )
+        return values
+
+    def engines(self, lesions: Sequence[Lesion], seed: int) -> Iterator[tuple[Engine, list[int]]]:
+        """Each engine, and the places of the items that run in it."""
+        for stems, places in self._groups.items():
+            engine = None if lesions else self._engines.get(stems)
+            engine = engine or Engine(self.network, lesions, seed, stems)
+            if not lesions and len(self._engines) < 64:
+                self._engines[stems] = engine
+            yield engine, places
+
+    def category(self, place: int, result: Result) -> str:
+        return slips.STALLED if result.stalled else str(self._mark(place, result)["category"])
+
+    def _mark(self, place: int, result: Result) -> Row:
+        key, item = (place, result.said), self.items[place]
+        if key not in self._marks:
+            if len(self._marks) > 100_000:
+                self._marks = {}
+            details = {} if "".join(result.said) == item.intended else self.task.details(item, result.said)
+            self._marks[key] = details | {"category": self.task.category(item, result.said)}
+        return self._marks.get(key) or self._mark(place, result)
+
+    def rows(
+        self,
+        values: Mapping[str, float],
+        seed: int,
+        runs: int,
+        lesions: Sequence[Lesion] = (),
+        threads: int = 1,
+        first_run: int = 1,
+        progress: Progress = no_progress,
+    ) -> list[Row]:
+        """A row for each distinct output of each item, and one for each item that was refused."""
+        found: dict[int, list[Row]] = {}
+        for done, (engine, places) in enumerate(self.engines(lesions, seed)):
+            items, report = (
+                [self.items[place] for place in places],
+                progress if len(self._groups) == 1 else no_progress,
+            )
+            progress(done, len(self._groups), "")
+            results = engine.run(items, values, seed, runs, threads, first_run, report)
+            noisy = values["noise"] or any(lesion.method == "activation_noise" for lesion in lesions)
+            calm = engine.calm(items, values, threads) if noisy else [outputs[0] for outputs in results]
+            for place, outputs, alone in zip(places, results, calm, strict=True):
+                fails = self.category(place, alone) != self.task.categories[0]
+                found[place] = [self._row(place, result, runs, fails) for result in outputs]
+        for place, problem in self.problems.items():
+            found[place] = [{"category": slips.REFUSED, "count": 0, "runs": 0, "problem": problem}]
+        return [
+            {
+                "target": request.target or self.items[place].name if place in self.items else request.target,
+                "item": place + 1,
+            }
+            | carried(request.columns, COLUMNS)
+            | row
+            for place, request in enumerate(self.requests)
+            for row in found[place]
+        ]
+
+    def _row(self, place: int, result: Result, runs: int, fails: bool) -> Row:
+        item, (low, high) = self.items[place], wilson(result.count, runs)
+        return {
+            "output": "".join(result.said),
+            **({"category": slips.STALLED} if result.stalled else self._mark(place, result)),
+            "count": result.count,
+            "competitor": item.competitor or NO_COMPETITOR,
+            "runs": runs,
+            "rate": result.count / runs,
+            "rate_low": low,
+            "rate_high": high,
+            "first_run": result.first_run,
+            "steps": result.steps / result.count,
+            "intended": item.intended,
+            "fails_without_noise": fails,
+        }
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (
+            *COLUMNS,
+            *(name for request in self.requests[:1] for name in carried(request.columns, COLUMNS)),
+        )

@@ -14,16 +14,16 @@ _OF_ONE_OUTPUT = ("steps", "slots", "source", "real_word", "keeps_harmony", "pro
 
 def by_category(table: Table) -> Table:
     """A table from `produce`, summed to a row for each item and category, with its commonest output."""
-    order = [slips.CORRECT, *slips.KINDS]
+    order = table.summary["categories"]
     rows = []
     for _, group in groupby(table, key=lambda row: row["item"]):
         outputs = [row for row in group if row["category"] != REFUSED]
-        errors = sum(row["count"] for row in outputs if row["category"] != slips.CORRECT)
+        errors = sum(row["count"] for row in outputs if row["category"] != order[0])
         for category in sorted({row["category"] for row in outputs}, key=order.index):
             first, *others = (row for row in outputs if row["category"] == category)
             count = first["count"] + sum(row["count"] for row in others)
             low, high = wilson(count, first["runs"])
-            share = None if category == slips.CORRECT else count / errors
+            share = None if category == order[0] else count / errors
             rows.append(
                 first | {"count": count, "rate": count / first["runs"], "rate_low": low, "rate_high": high}
             )
@@ -32,21 +32,19 @@ def by_category(table: Table) -> Table:
     return Table(columns, rows, table.provenance, table.summary)
 
 
-def pooled(rows: Sequence[Row]) -> Row:
+def pooled(rows: Sequence[Row], categories: Sequence[str]) -> Row:
     """Counts over all items. One that fails even without noise makes no slips, and is left out."""
     kept = [row for row in rows if row["category"] != REFUSED and not row["fails_without_noise"]]
     counts: Counter[str] = Counter()
     for row in kept:
         counts[row["category"]] += row["count"]
-    spoken = [row for row in kept if row["category"] not in (slips.CORRECT, slips.STALLED)]
+    spoken = [row for row in kept if row["category"] not in (categories[0], slips.STALLED)]
     return {
         "items": len({row["item"] for row in kept}),
         "items_failing_without_noise": len({row["item"] for row in rows if row.get("fails_without_noise")}),
         "runs": counts.total(),
-        "categories": {
-            category: counts[category] for category in (slips.CORRECT, *slips.KINDS) if counts[category]
-        },
+        "categories": {category: counts[category] for category in categories if counts[category]},
         "slips": sum(row["count"] for row in spoken),
-        "real_words": sum(row["count"] for row in spoken if row["real_word"]),
-        "keeping_harmony": sum(row["count"] for row in spoken if row["keeps_harmony"]),
+        "real_words": sum(row["count"] for row in spoken if row.get("real_word")),
+        "keeping_harmony": sum(row["count"] for row in spoken if row.get("keeps_harmony")),
     }

@@ -50,19 +50,39 @@ def sections(findings: Table) -> Iterator[Section]:
         for (subset, measure), by_source in lines.items():
             first = next(iter(by_source.values()))
             figures = [_cell(by_source[source]) if source in by_source else "" for source in sources]
-            cells.append([subset, measure.replace("_", " "), *figures, "" if first["n"] is None else f"{first['n']:,}", first["note"]])
+            cells.append(
+                [
+                    subset,
+                    measure.replace("_", " "),
+                    *figures,
+                    "" if first["n"] is None else f"{first['n']:,}",
+                    first["note"],
+                ]
+            )
         notes = {
-            "effects": ["* p < .05. An interaction's figure is what it adds to R² once both variables are in."],
-            "naming": ["The regression is on log frequency, length and OLD20. Words that the model misread are left out."],
+            "effects": [
+                "* p < .05. An interaction's figure is what it adds to R² once both variables are in."
+            ],
+            "naming": [
+                "The regression is on log frequency, length and OLD20. Words that the model misread are left out."
+            ],
         }
         header = ["set", "measure", *(source or "count" for source in sources), "n", "note"]
         used = [index for index in range(len(header)) if any(line[index] for line in cells)]
-        yield Section(SECTIONS[name], [header[i] for i in used], [[line[i] for i in used] for line in cells], notes.get(name, []))
+        yield Section(
+            SECTIONS[name],
+            [header[i] for i in used],
+            [[line[i] for i in used] for line in cells],
+            notes.get(name, []),
+        )
 
 
 def describe(findings: Table) -> str:
     about = findings.provenance
     spread = "means over seeds" if "sd" in findings.columns else "95% intervals in brackets"
     parts = [f"{about['network']}, latency measure: {about['latency_measure']}; {spread}\n"]
-    parts += [f"{s.title}\n\n{aligned(s.header, s.cells)}" + "".join(f"\n{note}\n" for note in s.notes) for s in sections(findings)]
+    parts += [
+        f"{s.title}\n\n{aligned(s.header, s.cells)}" + "".join(f"\n{note}\n" for note in s.notes)
+        for s in sections(findings)
+    ]
     return "\n".join(parts)

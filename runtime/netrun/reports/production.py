@@ -5,7 +5,7 @@ from itertools import groupby
 from netc.base.results import Row, Table
 from netc.base.terminal import aligned
 from netrun.intervals import wilson
-from netrun.production.slips import CORRECT, STALLED
+from netrun.production.slips import STALLED
 from netrun.production.summaries import by_category
 
 
@@ -22,14 +22,16 @@ def describe(table: Table) -> str:
         columns = ("target", "competitor", "output", "category")
         return aligned(columns, [[row.get(column) for column in columns] for row in table])
     items = [_slips(list(rows)) for _, rows in groupby(by_category(table), key=lambda row: row["item"])]
-    return "\n".join(items + [_pooled(table.summary["pooled"])] * (len(items) > 1))
+    return "\n".join(
+        items + [_pooled(table.summary["pooled"], table.summary["categories"][0])] * (len(items) > 1)
+    )
 
 
-def _pooled(pooled: Row) -> str:
+def _pooled(pooled: Row, correct: str) -> str:
     runs, slips, errors = (
         pooled["runs"],
         pooled["slips"],
-        pooled["runs"] - pooled["categories"].get(CORRECT, 0),
+        pooled["runs"] - pooled["categories"].get(correct, 0),
     )
     text = (
         f"All {pooled['items']:,} items that are right without noise: {errors:,} errors in {runs:,} runs\n\n"
@@ -39,7 +41,7 @@ def _pooled(pooled: Row) -> str:
         for category, count in pooled["categories"].items()
     ]
     text += aligned(("category", "count", "rate", "95% interval"), cells)
-    if slips:
+    if pooled["real_words"] or pooled["keeping_harmony"]:
         text += f"\nOf the slips, {percent(pooled['real_words'] / slips)} are words of this network"
         text += (
             f", and {percent(pooled['keeping_harmony'] / slips)} keep vowel harmony"
@@ -51,7 +53,7 @@ def _pooled(pooled: Row) -> str:
 
 def _slips(rows: list[Row]) -> str:
     first = rows[0]
-    errors = sum(row["count"] for row in rows if row["category"] != CORRECT)
+    errors = sum(row["count"] for row in rows if row["share_of_errors"] is not None)
     title = (
         f"{first['target']} ({first['intended']}), competitor {first['competitor']}: "
         f"{errors:,} errors in {first['runs']:,} runs ({percent(errors / first['runs'])})\n\n"

@@ -25,5 +25,24 @@ def finnpro(table: Table) -> str:
 
 
 def sibley(table: Table) -> str:
-    lines = [[row["model"], row["figure"], *("" if row[key] is None else f"{row[key]:.1f}" for key in ("ours", "paper"))] for row in table]
+    lines = [
+        [
+            row["model"],
+            row["figure"],
+            *("" if row[key] is None else f"{row[key]:.1f}" for key in ("ours", "paper")),
+        ]
+        for row in table
+    ]
     return aligned(["model", "figure (percent, or points)", "ours", "the paper's"], lines) + notes(table)
+
+
+def dell(table: Table) -> str:
+    lines = []
+    for patient, group in groupby(table, key=lambda row: row["patient"]):
+        rows = list(group)
+        shares = [f"{row['ours']:.3f} ({row['published']:.3f})" for row in rows]
+        lines.append(
+            [patient, f"{rows[0]['s']:.3f}", f"{rows[0]['p']:.3f}", *shares, f"{rows[0]['rmsd']:.3f}"]
+        )
+    header = ["patient", "s", "p", *dict.fromkeys(table["category"]), "rmsd"]
+    return "Response proportions: ours (published)\n\n" + aligned(header, lines) + notes(table)

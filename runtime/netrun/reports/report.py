@@ -19,9 +19,20 @@ def write_report(evaluation: Evaluation, path: PathLike) -> None:
     """Write an evaluation as one self-contained HTML page."""
     seed = evaluation.models[0].weights.seed
     items = [item for item in evaluation.items if item.get("seed", seed) == seed]
-    figures = [*_learning_curves(evaluation), *_scatter_plots(items), *_effect_sizes(evaluation.findings.rows)]
+    figures = [
+        *_learning_curves(evaluation),
+        *_scatter_plots(items),
+        *_effect_sizes(evaluation.findings.rows),
+    ]
     about = evaluation.findings.provenance
-    write_page(path, "report.html", about=about, sections=list(sections(evaluation.findings)), figures=figures, errors=_worst_errors(items))
+    write_page(
+        path,
+        "report.html",
+        about=about,
+        sections=list(sections(evaluation.findings)),
+        figures=figures,
+        errors=_worst_errors(items),
+    )
 
 
 def _learning_curves(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
@@ -46,12 +57,16 @@ def _scatter_plots(items: list[Row]) -> Iterator[tuple[str, str]]:
     if not pairs:
         return
     with drawing(9, 3.6) as figure:
-        for axes, (x, y, across, up) in zip(figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True):
+        for axes, (x, y, across, up) in zip(
+            figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True
+        ):
             points = np.array([(word[x], word[y]) for word in words], float)
             points = points[np.isfinite(points).all(axis=1)]
             axes.scatter(*points.T, s=4, alpha=min(1, max(0.06, 800 / max(1, len(points)))), linewidths=0)
             if len(points) >= 100:
-                tenths = np.array([part.mean(axis=0) for part in np.array_split(points[points[:, 0].argsort()], 10)])
+                tenths = np.array(
+                    [part.mean(axis=0) for part in np.array_split(points[points[:, 0].argsort()], 10)]
+                )
                 axes.plot(*tenths.T, "o-", color=COLOURS[1], markersize=4, label="means of tenths")
                 axes.legend()
             axes.set(xlabel=across, ylabel=up)
@@ -69,8 +84,16 @@ def _effect_sizes(findings: list[Row]) -> Iterator[tuple[str, str]]:
         for axes, subset in zip(panels, subsets, strict=True):
             for index, source in enumerate(sources):
                 rows = [row for row in effects if (row["set"], row["source"]) == (subset, source)]
-                places = [measures.index(row["measure"]) + (index + 0.5) * 0.8 / len(sources) - 0.4 for row in rows]
-                axes.barh(places, [row["value"] for row in rows], 0.8 / len(sources), label=source, color=COLOURS[index % len(COLOURS)])
+                places = [
+                    measures.index(row["measure"]) + (index + 0.5) * 0.8 / len(sources) - 0.4 for row in rows
+                ]
+                axes.barh(
+                    places,
+                    [row["value"] for row in rows],
+                    0.8 / len(sources),
+                    label=source,
+                    color=COLOURS[index % len(COLOURS)],
+                )
             axes.axvline(0, color="black", linewidth=0.6)
             axes.set(title=subset, xlabel="signed R²")
         panels[0].set_yticks(range(len(measures)), [measure.replace("_", " ") for measure in measures])
@@ -86,6 +109,15 @@ def _worst_errors(items: list[Row]) -> dict[str, list[Row]]:
     errors: dict[str, list[Row]] = {}
     for item in items:
         if item.get("correct") is False and item.get("target"):
-            said = item["pronunciation"] if any(c.isdigit() for c in item["target"]) else "".join(c for c in item["pronunciation"] if not c.isdigit())
-            errors.setdefault(item["set"], []).append(item | {"edits": Levenshtein.distance(said.split(), item["target"].split())})
-    return {name: sorted(rows, key=lambda row: (-row["edits"], -row.get("frequency", 0)))[:_ERRORS_A_SET] for name, rows in errors.items()}
+            said = (
+                item["pronunciation"]
+                if any(c.isdigit() for c in item["target"])
+                else "".join(c for c in item["pronunciation"] if not c.isdigit())
+            )
+            errors.setdefault(item["set"], []).append(
+                item | {"edits": Levenshtein.distance(said.split(), item["target"].split())}
+            )
+    return {
+        name: sorted(rows, key=lambda row: (-row["edits"], -row.get("frequency", 0)))[:_ERRORS_A_SET]
+        for name, rows in errors.items()
+    }

@@ -31,7 +31,7 @@ def step_forward(
     graph: Graph, words: Words, tile: Tile, objective: Objective, weights: Array, index: int, step: int
 ) -> None:
     layer, memory = graph.layers[index], tile.memory
-    if layer.operation == Operation.INPUT.value:
+    if layer.operation == Operation.INPUT.value or layer.operation >= Operation.WORD_NODES.value:
         return
     if layer.bias != NONE:
         project(graph, words, tile, weights, layer, step)

@@ -33,10 +33,10 @@ def set_activation(net: Net, block: Block, node: Index, mask: Lanes, value: Lane
 
 
 @inline
-def most_active(net: Net, block: Block, area: int) -> Lanes:
-    """The winner in a pool: the first, if there is a tie, and NONE if all are at the floor."""
-    pool = net.pools[area]
-    winner, best = splat(NONE), splat(pool.floor)
+def most_active(net: Net, block: Block, state: Any) -> Lanes:
+    """The winner in an area: the first, if there is a tie, and NONE if none is above the floor and the criterion."""
+    area, pool = state.area, net.pools[state.area]
+    winner, best = splat(NONE), splat(max(pool.floor, state.criterion))
     for place in range(pool.start, pool.start + block.awake_count[area]):
         node = block.awake[np.uint64(place)]
         activation = load(block.activation, node * WIDTH)
@@ -46,11 +46,13 @@ def most_active(net: Net, block: Block, area: int) -> Lanes:
 
 
 @inline
-def inhibit(net: Net, block: Block, winner: Lanes, mask: Lanes) -> None:
+def inhibit(net: Net, block: Block, winner: Lanes, mask: Lanes, boost: float) -> None:
+    """Set the winners to 0 or, if there is a boost, add that to them."""
     left = mask & (winner != NONE)
     while lane_bits(left):
         node = first_of(winner, left)
-        set_activation(net, block, node, left & (winner == node), splat(0.0))
+        after = load(block.activation, node * WIDTH) + boost if boost > -np.inf else splat(0.0)
+        set_activation(net, block, node, left & (winner == node), after)
         left &= winner != node
 
 
@@ -85,13 +87,13 @@ def select(net: Net, block: Block, outputs: Outputs, base: int, state: Any, mask
     """End a control node's period. The result is the runs that found a winner, or needed none."""
     if state.kind > Kind.SAY.value:
         return mask
-    winner = most_active(net, block, state.area)
+    winner = most_active(net, block, state)
     found = mask & (winner != NONE)
     if state.kind == Kind.SAY.value:
         say(block, outputs, base, winner, found)
     pulse(net, block, winner, found)
-    if state.lower == NONE:
-        inhibit(net, block, winner, found)
+    if state.lower == NONE or state.boost > -np.inf:
+        inhibit(net, block, winner, found, state.boost)
     return found
 
 
@@ -149,8 +151,8 @@ def at_end(net: Net, block: Block, outputs: Outputs, base: int, index: int, here
                 outputs.steps[base + lane], outputs.stalled[base + lane] = step, False
     else:
         state = net.states[caller]
-        if state.area != NONE:
-            inhibit(net, block, most_active(net, block, state.area), mask)
+        if state.area != NONE and state.boost == -np.inf:
+            inhibit(net, block, most_active(net, block, state), mask, state.boost)
         leave(block, state, mask)
 
 

@@ -16,8 +16,11 @@ POOL = record(
 LINK = record([("other", "u4"), ("gate", "i4"), ("weight", "f4")])
 STATE = record(
     [
-        (name, "i4")
-        for name in ("kind", "node", "area", "lower", "lower_end", "next", "duration", "first", "last")
+        *(
+            (name, "i4")
+            for name in ("kind", "node", "area", "lower", "lower_end", "next", "duration", "first", "last")
+        ),
+        *((name, "f4") for name in ("criterion", "boost")),  # minus infinity, if the source gives none
     ]
 )
 ROUTE = record([("valve", "u4"), ("destination", "i4")])

@@ -41,9 +41,8 @@ def switch_on(net: Net, items: Items, block: Block, lanes: int, step: int) -> No
             if start.step == step:
                 if block.asleep[start.node]:
                     wake(net, block, np.int64(start.node))
-                block.activation[start.node, lane] = min(
-                    start.activation, net.pools[net.pool_of[start.node]].ceiling
-                )
+                pool = net.pools[net.pool_of[start.node]]
+                block.activation[start.node, lane] = min(max(start.activation, pool.floor), pool.ceiling)
 
 
 @inline

@@ -17,6 +17,7 @@ from netrun.kernels.lanes import (
     maximum,
     minimum,
     splat,
+    sqrt,
     store,
     where,
 )
@@ -112,8 +113,16 @@ def update(net: Net, block: Block) -> None:
 def disturb(net: Net, block: Block, node: int, z: Lanes) -> None:
     pool, a = net.pools[net.pool_of[node]], load(block.activation, node * WIDTH)
     if pool.noisiness > 0:
-        a = changed(a, z * pool.noisiness, a, pool)
-        overshoots = pool.rule == Rule.LINEAR.value or pool.noisiness > 1 / LARGEST
+        sd = splat(pool.noisiness)
+        if (
+            pool.noise_growth > 0
+        ):  # two independent normal numbers add up to one, with the sum of their variances
+            grown = maximum(a, 0.0) * pool.noise_growth
+            sd = sqrt(fma(grown, grown, sd * sd))
+        a = changed(a, z * sd, a, pool)
+        overshoots = (
+            pool.rule == Rule.LINEAR.value or pool.noisiness + pool.noise_growth * pool.ceiling > 1 / LARGEST
+        )
         store(block.activation, node * WIDTH, clipped(a, pool) if overshoots else a)
 
 

@@ -1,0 +1,259 @@
+"""`netrun.fit`: the values of a localist network's free parameters that best explain observed responses."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import evolve, frozen
+from threadpoolctl import threadpool_limits
+
+import netc
+from netc.base import limits
+from netc.base.errors import NetcError, UsageError, require_range
+from netc.base.files import PathLike
+from netc.base.notices import Progress, no_progress
+from netc.base.results import Row, Table, carried
+from netc.ir.network import Network
+from netrun.experiments.cluster import run_tasks
+from netrun.experiments.observations import Observation, read_observations
+from netrun.experiments.search import log_likelihoods, search, spread_out
+from netrun.kernels.arrays import Array
+from netrun.kernels.noise import stream_key
+from netrun.production.items import Request
+from netrun.production.job import Job
+from netrun.production.slips import OTHER
+from netrun.production.tasks import task_of
+from netrun.provenance import chosen_seed, provenance
+from netrun.threads import thread_count
+
+POOR_FIT = 0.05  # RMSD
+_ASSUMED_RESPONSES = 175  # where they are unknown, to judge whether the data constrain a parameter
+_DESIGN_POINTS = 48  # for each free parameter
+_MOST_FREE = 30
+
+_Condition = tuple[str, str]  # target and competitor
+
+
+@frozen(eq=False)
+class _Plan:
+    network: Network
+    overrides: dict[str, float]
+    free: dict[str, tuple[float, float]]
+    categories: list[str]
+    runs: int
+    seed: int
+    pairs: bool
+    design: Array | None = None  # [point, parameter]
+    at_design: dict[_Condition, Array] | None = None  # [point, category]
+
+    @cached_property
+    def _jobs(self) -> dict[tuple[_Condition, ...], Job]:
+        return {}
+
+    def job(self, conditions: tuple[_Condition, ...]) -> Job:
+        if conditions not in self._jobs:
+            self._jobs[conditions] = Job(
+                self.network, [Request(*condition) for condition in conditions], pairs=self.pairs
+            )
+        return self._jobs[conditions]
+
+    def values_at(self, place: Array) -> dict[str, float]:
+        """The unit cube is stretched by squaring, since a small change matters more to a small weight."""
+        return {
+            name: float(low + (high - low) * x**2)
+            for (name, (low, high)), x in zip(self.free.items(), place, strict=True)
+        }
+
+    def predict(self, conditions: tuple[_Condition, ...], place: Array, runs: int) -> Array:
+        """Proportions as [condition, category]. Each place has its own noise, so that smoothing averages it out."""
+        job, free = self.job(conditions), self.values_at(place)
+        values, seed = (
+            job.values(self.overrides | free, varied=True),
+            stream_key(self.seed, "fit", repr(free)) >> 1,
+        )
+        counts = np.full((len(conditions), len(self.categories)), 1e-9)
+        for engine, places in job.engines((), seed):
+            for index, results in zip(
+                places, engine.run([job.items[i] for i in places], values, seed, runs), strict=True
+            ):
+                for result in results:
+                    category = job.category(index, result)
+                    category = category if category in self.categories else OTHER
+                    if category in self.categories:
+                        counts[index, self.categories.index(category)] += result.count
+        return counts / counts.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+
+def fit(
+    network: Network | PathLike | None,
+    table: PathLike,
+    *,
+    target: str = "",
+    competitor: str = "",
+    free: Mapping[str, tuple[float, float]] | None = None,
+    joint: bool = False,
+    trials: int | None = None,
+    runs: int = 8000,
+    pairs: bool = False,
+    seed: int | None = None,
+    parameters: Mapping[str, float] | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+) -> Table:
+    """Fit each row of a table by maximum likelihood or, if `joint`, all rows with one set of values.
+
+    `free` replaces the parameters that the source declares free. `trials` is how many the proportions are of.
+    """
+    require_range("runs", runs, 100, limits.RUNS)
+    network, overrides, threads = netc.load(network), dict(parameters or {}), thread_count(threads)
+    ranges = _ranges(network, overrides, free)
+    categories, observations = read_observations(table, task_of(network).categories, trials)
+    observations = [
+        evolve(
+            o,
+            request=evolve(
+                o.request, target=target or o.request.target, competitor=competitor or o.request.competitor
+            ),
+        )
+        for o in observations
+    ]
+    usable = [observation for observation in observations if not observation.problem]
+    Job(network, [o.request for o in usable], pairs=pairs).values(
+        overrides | {name: high for name, (_, high) in ranges.items()}
+    )
+    plan = _Plan(network, overrides, ranges, categories, runs, chosen_seed(seed), pairs)
+    groups = [usable] * bool(usable) if joint else [[observation] for observation in usable]
+    fitted: dict[Observation, Row] = {}
+    if groups:
+        with threadpool_limits(1):
+            plan = _surveyed(plan, tuple(dict.fromkeys(map(_condition, usable))), threads, scheduler)
+            for done, (place, rows) in enumerate(run_tasks(_fit_group, plan, groups, threads, scheduler), 1):
+                fitted |= zip(groups[place], rows, strict=True)
+                progress(done, len(groups), "")
+    figures = [
+        *ranges,
+        "rmsd",
+        "log_likelihood",
+        *(f"{name}_{end}" for name in ranges for end in ("low", "high")),
+    ]
+    figures += [
+        "responses",
+        "non_naming_share",
+        *(f"{kind}_{name}" for kind in ("observed", "predicted") for name in categories),
+        "flags",
+        "problem",
+    ]
+    rows = [carried(o.request.columns, figures) | fitted.get(o, {"problem": o.problem}) for o in observations]
+    first, *others = carried(observations[0].request.columns, figures)
+    about = provenance(network, overrides, seed=plan.seed, runs=runs, joint=joint, pairs=pairs)
+    return Table((first, *figures, *others), rows, about, {"free": list(ranges), "categories": categories})
+
+
+def _ranges(
+    network: Network, overrides: Mapping[str, float], free: Mapping[str, tuple[float, float]] | None
+) -> dict[str, tuple[float, float]]:
+    declared = {p.name: p.free for p in network.parameters if p.free and p.name not in overrides}
+    ranges = dict(free or declared)
+    if not 1 <= len(ranges) <= _MOST_FREE:
+        raise NetcError(
+            f"a fit needs 1 to {_MOST_FREE} free parameters; declare one, as in 'free noise from 0 to 0.1', or give --free"
+        )
+    for name, (low, high) in ranges.items():
+        if (
+            name in overrides
+            or not low < high
+            or any(p.name == name and p.range.whole for p in network.parameters)
+        ):
+            raise UsageError(
+                f"{name} cannot be free: it needs a range from low to high, and cannot be set or be a count"
+            )
+        network.values({name: low})
+    return ranges
+
+
+def _condition(observation: Observation) -> _Condition:
+    return observation.request.target, observation.request.competitor
+
+
+def _surveyed(plan: _Plan, conditions: tuple[_Condition, ...], threads: int, scheduler: str | None) -> _Plan:
+    """The plan with its design: points all over the range, which every row shares, and the source's own values."""
+    values = plan.network.values(plan.overrides)
+    own = np.sqrt(
+        np.clip([(values[name] - low) / (high - low) for name, (low, high) in plan.free.items()], 0, 1)
+    )
+    design = np.vstack([own, spread_out(len(own), _DESIGN_POINTS * min(len(own), 4))])
+    if len(own) > 3:  # no design can cover so many dimensions, so most of it lies near the source's values
+        design[1:] = (
+            own + (design[1:] - 0.5) * np.where(np.arange(1, len(design)) % 4, 0.15, 1)[:, None]
+        ).clip(0, 1)
+    results = dict(run_tasks(_survey_point, (plan, conditions), list(design), threads, scheduler))
+    predictions = np.array([results[index] for index in range(len(design))])
+    return evolve(
+        plan,
+        design=design,
+        at_design={condition: predictions[:, i] for i, condition in enumerate(conditions)},
+    )
+
+
+def _survey_point(shared: tuple[_Plan, tuple[_Condition, ...]], place: Array) -> Array:
+    plan, conditions = shared
+    return plan.predict(conditions, place, plan.runs)
+
+
+def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
+    assert plan.design is not None
+    assert plan.at_design
+    conditions = tuple(dict.fromkeys(map(_condition, group)))
+    rows = [conditions.index(_condition(observation)) for observation in group]
+    counts = np.array(
+        [observation.shares * (observation.responses or _ASSUMED_RESPONSES) for observation in group]
+    )
+
+    def simulate(places: Array) -> Array:
+        return np.array([plan.predict(conditions, place, plan.runs)[rows] for place in places])
+
+    known = np.stack([plan.at_design[_condition(observation)] for observation in group], axis=1)
+    estimate = search(
+        simulate, plan.design, known, counts, np.random.default_rng(stream_key(plan.seed, "search"))
+    )
+    predicted = plan.predict(conditions, estimate.best, 8 * plan.runs)[rows]
+    shared: Row = dict(plan.values_at(estimate.best))
+    if all(observation.responses for observation in group):
+        shared |= {
+            f"{n}_{end}": v
+            for end in ("low", "high")
+            for n, v in plan.values_at(getattr(estimate, end)).items()
+        }
+    # Half of the range fits about as well, or the interval runs into the top of it.
+    loose = [
+        name
+        for name, low, high in zip(plan.free, estimate.low, estimate.high, strict=True)
+        if high**2 - low**2 > 0.5 or high > 0.98 or high < 0.03
+    ]
+    results = []
+    for observation, own, expected in zip(group, counts, predicted, strict=True):
+        rmsd = float(np.sqrt(((observation.shares - expected) ** 2).mean()))
+        ways = math.lgamma(own.sum() + 1) - sum(math.lgamma(count + 1) for count in own)
+        likelihood = (
+            ways + log_likelihoods(expected, own)
+            if observation.responses
+            else log_likelihoods(expected, observation.shares)
+        )
+        row = shared | {
+            "rmsd": rmsd,
+            "log_likelihood": float(likelihood),
+            "responses": observation.responses and float(observation.responses),
+        }
+        row |= {
+            "non_naming_share": float(observation.dropped),
+            "flags": "; ".join(["poor fit"] * (rmsd > POOR_FIT) + [f"{n} unconstrained" for n in loose]),
+        }
+        for kind, shares in (("observed", observation.shares), ("predicted", expected)):
+            row |= {
+                f"{kind}_{name}": round(share, 8)
+                for name, share in zip(plan.categories, shares.tolist(), strict=True)
+            }
+        results.append(row)
+    return results

@@ -1,0 +1,68 @@
+"""Smaller circuits: without some nodes, or with only a few of a lexicon's stems."""
+
+from collections.abc import Collection
+
+import numpy as np
+from attrs import astuple, evolve
+
+from netc.ir.arrays import NONE
+from netc.ir.circuit import Circuit, Links, Route
+from netrun.kernels.arrays import Array
+
+_LEVELS = ("stems", "morphemes", "syllables", "phonemes")  # from the top down
+
+
+def with_links(links: Links, rows: Array) -> Links:
+    return Links(*(column[rows] for column in astuple(links, recurse=False)))
+
+
+def pruned(circuit: Circuit, kept: Array) -> tuple[Circuit, Array]:
+    """The circuit with only the kept nodes, and each old node's new number, or NONE."""
+    if kept.all():
+        return circuit, np.arange(len(kept))
+    rows = np.concatenate(
+        [kept, np.ones(len(circuit.pools), bool)]
+    )  # a gate of NONE finds the last pool, which is kept
+    before = np.concatenate([[0], np.cumsum(rows)]).astype(np.int32)
+    links = with_links(circuit.links, np.flatnonzero(rows[circuit.links.sender]))
+    links = with_links(links, np.flatnonzero(rows[links.receiver] & rows[links.gate]))
+
+    def new(node: int) -> int:
+        return NONE if node == NONE else int(before[node])
+
+    gates = np.where(links.gate == NONE, links.gate, before[links.gate])
+    small = Circuit(
+        tuple(circuit.names[node] for node in np.flatnonzero(kept)),
+        tuple(evolve(pool, start=new(pool.start), stop=new(pool.stop)) for pool in circuit.pools),
+        evolve(links, sender=before[links.sender], receiver=before[links.receiver], gate=gates),
+        tuple(
+            evolve(
+                state,
+                node=new(state.node),
+                routes=tuple(Route(new(r.valve), r.destination) for r in state.routes if kept[r.valve]),
+            )
+            for state in circuit.states
+        ),
+        circuit.familiarity[kept],
+        tuple(new(node) for node in circuit.preset if kept[node]),
+    )
+    return small, np.where(kept, before[: len(kept)], NONE)
+
+
+def used_by(circuit: Circuit, stems: Collection[int]) -> Array:
+    """Which nodes a network of just these stems would have, like the two-noun networks of the paper."""
+    names, links = [pool.name for pool in circuit.pools], circuit.links
+    levels = [name.partition(".")[0] for name in names]
+    depth = np.array([_LEVELS.index(level) if level in _LEVELS else NONE for level in levels])[
+        circuit.pool_of
+    ]
+    suffix = np.array(
+        [level == "morphemes" and name != "morphemes.stem" for name, level in zip(names, levels, strict=True)]
+    )
+    kept = (depth == NONE) | suffix[circuit.pool_of]
+    kept[list(stems)] = True
+    depths = np.concatenate([depth, np.full(len(names), NONE)])
+    for level in range(1, len(_LEVELS)):
+        receivers = links.receiver[(kept & (depth == level - 1))[links.sender]]
+        kept[receivers[depths[receivers] == level]] = True
+    return kept  # type: ignore[no-any-return]
