@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from netc.tools.examples import copy_example as copy_example
     from netc.tools.examples import examples as examples
     from netc.tools.finnish.lexicon import lexicon as lexicon
+    from netc.tools.formatting import fmt as fmt
+    from netc.tools.graph import graph as graph
     from netc.tools.inspection import inspect as inspect
 
 _HOMES = {
@@ -27,6 +29,8 @@ _HOMES = {
     "compile": "builds",
     "copy_example": "tools.examples",
     "examples": "tools.examples",
+    "fmt": "tools.formatting",
+    "graph": "tools.graph",
     "inspect": "tools.inspection",
     "lexicon": "tools.finnish.lexicon",
     "load": "builds",

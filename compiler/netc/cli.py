@@ -98,5 +98,40 @@ def lexicon(
     terminal.show(listed, form, lambda table: terminal.plain(table) if len(table) else "")
 
 
+@app.command(epilog="Example: netc graph finnish.net --word pöytä -o pöytä.svg")
+def graph(
+    output: Annotated[Path, typer.Option("-o", "--output", help="The figure to write: .svg, .png or .pdf.")],
+    network: AnyNetwork = None,
+    word: Annotated[str | None, typer.Option(help="Draw only this stem's or node's part.")] = None,
+) -> None:
+    """Draw a network, or one word's part of it."""
+    netc.graph(network, output, word)
+
+
+@app.command(epilog="Example: netc fmt mine.net --check")
+def fmt(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...")],
+    check: Annotated[
+        bool, typer.Option("--check", help="Change nothing, and fail if anything would change.")
+    ] = False,
+) -> None:
+    """Give sources the standard layout, keeping their comments and meaning."""
+    changed = [source for source in sources if netc.fmt(source, check=check)]
+    for source in changed:
+        log.info(f"{source} is not in the standard layout" if check else f"laid out {source}")
+    if check and changed:
+        raise typer.Exit(1)
+
+
+@app.command(epilog="Example: netc lsp")
+def lsp() -> None:
+    """Serve an editor over standard input and output, by the Language Server Protocol."""
+    try:
+        from netc.tools.server import serve
+    except ImportError:
+        raise netc.NetcError('the language server needs its extra: pip install ".[editor]"') from None
+    serve()
+
+
 def main() -> None:
     terminal.run(app, "netc", sys.argv[1:])

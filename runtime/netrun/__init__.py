@@ -22,7 +22,11 @@ if TYPE_CHECKING:
     from netrun.production.tracing import trace as trace
     from netrun.reports.experiments import plot_fit as plot_fit
     from netrun.reports.experiments import plot_sweep as plot_sweep
+    from netrun.reports.production_plots import plot_slips as plot_slips
+    from netrun.reports.production_plots import plot_trace as plot_trace
     from netrun.reports.report import write_report as write_report
+    from netrun.reports.viewer import view as view
+    from netrun.reports.viewer import view_reading as view_reading
 
 _HOMES = {
     "Columns": "evaluation.people",
@@ -35,13 +39,17 @@ _HOMES = {
     "learning_curve": "learning.training",
     "name": "learning.naming",
     "plot_fit": "reports.experiments",
+    "plot_slips": "reports.production_plots",
     "plot_sweep": "reports.experiments",
+    "plot_trace": "reports.production_plots",
     "produce": "production.produce",
     "replicate": "experiments.replication",
     "sweep": "experiments.sweep",
     "trace": "production.tracing",
     "train": "learning.training",
     "train_participants": "experiments.participants",
+    "view": "reports.viewer",
+    "view_reading": "reports.viewer",
     "write_report": "reports.report",
 }
 __all__ = [*_HOMES]

@@ -10,7 +10,7 @@ from netc.base import limits
 from netc.base.errors import NetcError, suggest
 
 
-@frozen(eq=False)
+@define(eq=False)
 class SourceFile:
     name: str  # as shown to the user
     text: str = field(repr=False)

@@ -1,6 +1,7 @@
 """Tidy result tables, and their CSV and JSON forms."""
 
 import csv
+import html
 import io
 import json
 import math
@@ -9,14 +10,16 @@ from typing import Any
 
 from attrs import Factory, frozen
 
+from netc.base.errors import NetcError
 from netc.base.files import PathLike, check_output, write_atomically
 
 Row = dict[str, Any]
 
+_ROWS_SHOWN = 25  # in a notebook
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-@frozen
+@frozen(repr=False)
 class Table:
     """Rows that share their columns. `provenance` says what reproduces them, as trailing columns."""
 
@@ -58,10 +61,39 @@ class Table:
             json.dumps(_finite({**self.summary, **self.provenance, "rows": rows}), ensure_ascii=False) + "\n"
         )
 
+    def to_pandas(self) -> Any:
+        """The table as a data frame, with its trailing columns."""
+        try:
+            import pandas
+        except ImportError:
+            raise NetcError('data frames need pandas: pip install ".[notebooks]"') from None
+        trailing = {name: value for name, value in self.provenance.items() if name not in self.columns}
+        return pandas.DataFrame(self.rows, columns=list(self.columns)).assign(**trailing)
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self):,} rows: {', '.join(self.columns)}>"
+
+    def _repr_html_(self) -> str:
+        shown = self.rows[:_ROWS_SHOWN]
+        columns = [name for name in self.columns if any(row.get(name) not in (None, "") for row in shown)]
+        note = f"the first {len(shown)} of {len(self):,} rows" * (len(shown) < len(self))
+        return html_table(columns, [[row.get(name) for name in columns] for row in shown], note)
+
     def save(self, path: PathLike) -> None:
         """Write the table as CSV."""
         check_output(path)
         write_atomically(path, self.to_csv())
+
+
+def html_table(header: Sequence[str], rows: Iterable[Sequence[object]], caption: str = "") -> str:
+    def line(tag: str, cells: Sequence[object]) -> str:
+        texts = (
+            "" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells
+        )
+        return "<tr>" + "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    return f"<table><caption>{html.escape(caption)}</caption>{line('th', header)}{body}</table>"
 
 
 def carried(columns: Mapping[str, str], taken: Sequence[str]) -> Row:

@@ -131,3 +131,7 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
         limited = "feedback" in given and given["feedback"].if_active
         pools[name] = PoolSettings(parts[-1].name if parts else None, rule, limited, gated)
     return pools
+
+
+def setting_names() -> list[str]:
+    return [*RUN, *_POOL, *LEVELS, *(name for level in LEVELS.values() for name in level)]

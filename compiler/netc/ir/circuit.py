@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from netc.base import limits
 from netc.base.errors import NetcError, normal, unknown
-from netc.ir.arrays import NONE, Floats, Ints, require, require_column, require_indices
+from netc.ir.arrays import NONE, Floats, Ints, ints, require, require_column, require_indices
 
 # The numbers that every pool has. Each is a parameter, such as `syllables.decay`.
 DYNAMICS = (
@@ -22,6 +23,8 @@ DYNAMICS = (
     "noisiness",
     "noise_growth",
 )
+
+_WORD_LEVELS = ("stems", "morphemes", "syllables", "phonemes")
 
 ALWAYS = 0  # the node that is always on; constant input is a link from it
 
@@ -114,6 +117,22 @@ class Circuit:
     def labels(self) -> list[str]:
         """The nodes' full names, such as `phonemes.onset.l`."""
         return [f"{pool.name}.{name}" for pool in self.pools for name in self.names[pool.start : pool.stop]]
+
+    @cached_property
+    def depth(self) -> Ints:
+        """Each node's place among the levels from stems (0) down to phonemes (3), or NONE."""
+        levels = (pool.name.partition(".")[0] for pool in self.pools)
+        return ints(_WORD_LEVELS.index(level) if level in _WORD_LEVELS else NONE for level in levels)[
+            self.pool_of
+        ]
+
+    def with_parts(self, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The chosen nodes, and the morphs, syllables and phonemes that they are made of."""
+        found, depths = chosen.copy(), np.concatenate([self.depth, np.full(len(self.pools), NONE)])
+        for level in range(1, len(_WORD_LEVELS)):
+            receivers = self.links.receiver[(found & (self.depth == level - 1))[self.links.sender]]
+            found[receivers[depths[receivers] == level]] = True
+        return found
 
     def find(self, name: str) -> list[int]:
         """The nodes that a user's name stands for. It may be any run of a label's parts, such as `onset`."""

@@ -18,6 +18,7 @@ ONCE = NONE  # the clock of a layer that runs once a word. Other clocks are the 
 
 # What a latency formula may use; `docs/reading.md` defines them.
 MEASURES = ("doubt", "entropy", "steps")
+STRENGTH = "strength"  # of a layer that runs once a word: the mean size of its activations
 
 PHASE_NUMBERS = (
     "updates",
@@ -212,7 +213,7 @@ class LayerGraph:
         for formula in (self.latency, *self.decision):
             check_formula(
                 formula,
-                [*names, *read_outs((layer.name, layer.operation, layer.is_output) for layer in self.layers)],
+                [*names, *read_outs(self.layers)],
             )
         for phase in self.phases:
             check_formula(phase.scale, [*names, "frequency"])
@@ -291,10 +292,11 @@ class LayerGraph:
         return (sender.clock == ONCE) == (source.via == Via.WORD) and sender.stage < layer.stage
 
 
-def read_outs(layers: Iterable[tuple[str, Operation, bool]]) -> list[str]:
-    """What a formula for a latency or a decision may use, given each layer's name, operation and whether it is an output."""
+def read_outs(layers: Iterable[Layer]) -> list[str]:
+    """What a formula for a latency or a decision may use."""
     names = list(MEASURES)
-    for name, operation, is_output in layers:
-        names += [f"{name}.{measure}" for measure in MEASURES] * is_output
-        names += [name] * (operation in (Operation.SUM, Operation.MAXIMUM))
+    for layer in layers:
+        names += [f"{layer.name}.{measure}" for measure in MEASURES] * layer.is_output
+        names += [f"{layer.name}.{STRENGTH}"] * (layer.has_weights and layer.clock == ONCE)
+        names += [layer.name] * (layer.operation in (Operation.SUM, Operation.MAXIMUM))
     return names

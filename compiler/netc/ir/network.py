@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from attrs import Factory, frozen
 
 from netc.base.files import digest
+from netc.base.results import html_table
 from netc.ir.arrays import require
 from netc.ir.circuit import Circuit
 from netc.ir.layers import LayerGraph
@@ -56,6 +57,15 @@ class Network:
 
     def __repr__(self) -> str:
         return f"<Network {self.name}>"
+
+    def _repr_html_(self) -> str:
+        if self.layers:
+            sizes = zip(self.layers.layers, self.layers.sizes(list(self.values().values())), strict=True)
+            return html_table(["layer", "units"], [(layer.name, size) for layer, size in sizes], self.name)
+        pools = self.circuit.pools if self.circuit else ()
+        return html_table(
+            ["pool", "nodes"], [(pool.name, pool.stop - pool.start) for pool in pools], self.name
+        )
 
     @property
     def source_hash(self) -> str:

@@ -36,7 +36,6 @@ def lower_layers(
     drafts = check_layers(statements, check_symbols(program, report), parameters, report, borrowed)
     rewire(drafts, program.all(tree.Replace), report)
     phases = check_phases(recipe, parameters, report)
-    latency, decision = _read_outs(program, drafts, parameters, report)
     outputs = [
         name
         for name, draft in drafts.items()
@@ -58,6 +57,7 @@ def lower_layers(
     assert corpus
     fitted, layers = _fitted(codings, corpus, parts, report), _layers(drafts, wiring, list(codings), order)
     spoken = order.index(outputs[-1])
+    latency, decision = _read_outs(program, read_outs(layers), parameters, report)
     mergers = check_mergers(program, fitted[layers[spoken].coding].alphabet)
     graph = LayerGraph(corpus, fitted, layers, spoken, phases, latency, mergers, decision)
     if not any(layers[index].operation == Operation.INPUT for index in graph.feeders(spoken)):
@@ -71,10 +71,9 @@ def lower_layers(
 
 
 def _read_outs(
-    program: Program, drafts: Mapping[str, Draft], parameters: Parameters, report: Report
+    program: Program, variables: list[str], parameters: Parameters, report: Report
 ) -> tuple[Formula, tuple[Formula, ...]]:
     """The formulas for the naming latency, and for a lexical decision."""
-    variables = read_outs((name, d.operation, bool(d.coding and d.wires)) for name, d in drafts.items())
     latencies = restated(report, "setting", program.all(tree.Latency))
     latency = parameters.with_variables(latencies["latency"].value, variables) if latencies else MEASURES[:1]
     rules = program.all(tree.Decide)

@@ -9,6 +9,7 @@ from pathlib import Path
 from attrs import Factory, frozen
 
 from netc.base import limits
+from netc.base.diagnostics import SourceFile
 from netc.base.files import SOURCE_SUFFIX, digest, read_bytes, read_text
 from netc.base.tables import InputTable, Names, read_table
 
@@ -35,6 +36,9 @@ def shown(path: Path) -> str:
 @frozen
 class Loader:
     unsaved: Mapping[Path, str] = Factory(dict)  # text that stands in for a file, as in an editor
+
+    # An editor's memory of each file and its parsed statements, so that typing parses only what changed.
+    parsed: dict[Path, tuple[SourceFile, dict[tuple[int, str], object]]] | None = None
 
     def find(self, name: str, importer: Path) -> Path | None:
         """Look beside the importing file first, then among the bundled files."""

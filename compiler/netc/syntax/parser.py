@@ -43,15 +43,24 @@ def _parser() -> tuple[Lark, Builder]:
     return Lark(grammar, parser="lalr", transformer=builder, postlex=_WholeWords()), builder
 
 
-def parse(file: SourceFile, report: Report) -> list[tuple[object, Span]]:
-    """The file's well-formed statements, and where they start. The others are reported."""
+def parse(
+    file: SourceFile, report: Report, known: dict[tuple[int, str], object] | None = None
+) -> list[tuple[object, Span]]:
+    """The file's well-formed statements, and where they start. The others are reported.
+
+    `known` holds the statements of an earlier text of this file, and is brought up to date.
+    """
+    earlier, known = dict(known or {}), {} if known is None else known
+    known.clear()
     statements: list[tuple[object, Span]] = []
     with _lock:
         parser, builder = _parser()
         builder.file = file
         for builder.lines_before, text in split_statements(file, report):
             try:
-                statements.append((parser.parse(text), Span(file, builder.lines_before + 1, 1)))
+                key = (builder.lines_before, text)
+                known[key] = earlier.get(key) or parser.parse(text)
+                statements.append((known[key], Span(file, builder.lines_before + 1, 1)))
             except UnexpectedCharacters as error:
                 span = Span(file, builder.lines_before + error.line, error.column)
                 report.error(span, *_stray(error.char))
@@ -130,3 +139,18 @@ def quoted(name: str) -> str:
     """A name as a source must write it."""
     plain = re.fullmatch(r"\w+", name) and name not in ("nothing", "and", "or")
     return name if plain else '"' + " ".join(name.replace('"', "'").splitlines()) + '"'
+
+
+def tokens(file: SourceFile) -> Iterator[list[tuple[int, Token]]]:
+    """Each statement's tokens, with their lines counted from 0. The file must be free of syntax errors."""
+    parser, builder = _parser()
+    for before, text in split_statements(file, Report()):
+        with _lock:
+            builder.file, builder.lines_before = file, before
+            found = parser.parse_interactive(text).exhaust_lexer()
+        yield [(before + (token.line or 1) - 1, token) for token in found if token.type != "_NEWLINE"]
+
+
+def keywords() -> list[str]:
+    grammar = files("netc.grammar").joinpath("net.lark").read_text(encoding="utf-8")
+    return sorted(set(re.findall(r'"([a-z]+)"', re.sub(r"(?m)^//.*", "", grammar))))

@@ -63,10 +63,13 @@ def read_program(path: Path, loader: Loader, report: Report) -> Program:
         if identity in seen:
             return
         seen.add(identity)
-        file = SourceFile(shown(path), loader.read(path))
+        file, known = ({} if loader.parsed is None else loader.parsed).setdefault(
+            path, (SourceFile(shown(path), ""), {})
+        )
+        file.text = loader.read(path)
         program.numbers[file] = index
         program.paths[file] = path
-        statements = parse(file, report)
+        statements = parse(file, report, known)
         for statement, span in statements:
             program.spans[id(statement)] = span
             if isinstance(statement, tree.Import):

@@ -8,11 +8,11 @@ import typer
 import netrun
 from netc.base import terminal
 from netc.base.errors import UsageError
+from netc.base.figures import check_plot
 from netc.base.files import check_output
 from netc.base.terminal import Format, FormatOption
 from netrun.cli import options
 from netrun.cli.options import number, overrides
-from netrun.reports.figures import check_plot
 
 
 def sweep(
@@ -97,6 +97,7 @@ def fit(
     free: Annotated[
         list[str] | None, typer.Option(metavar="NAME=LOW:HIGH", help="Fit these, and not the source's.")
     ] = None,
+    criterion: Annotated[str, typer.Option(help="rmsd or likelihood.")] = "rmsd",
     joint: Annotated[bool, typer.Option("--joint", help="Fit one set of values to all the rows.")] = False,
     trials: Annotated[
         int | None, typer.Option(help="How many trials the proportions are of, for intervals.")
@@ -129,6 +130,7 @@ def fit(
             target=target,
             competitor=competitor or "",
             free=ranges,
+            criterion=criterion,
             joint=joint,
             trials=trials,
             runs=runs,

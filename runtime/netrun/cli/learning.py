@@ -87,6 +87,9 @@ def name(
     activations: Annotated[
         Path | None, typer.Option(help="Write the --layer's activations to this CSV file.")
     ] = None,
+    view: Annotated[
+        Path | None, typer.Option(help="Write a page that plays the first words step by step.")
+    ] = None,
     latency: Latency = None,
     lesions: Lesions = None,
     seed: Seed = None,
@@ -99,8 +102,8 @@ def name(
     wanted, parameters = wanted_words(words, file), overrides(settings)
     if (layer is None) != (activations is None):
         raise UsageError("--layer and --activations go together, as in: --layer plan --activations plan.csv")
-    if activations:
-        check_output(activations, file)
+    for output in filter(None, (activations, view)):
+        check_output(output, file)
     model = netc.load(network)
     shared: dict[str, Any] = {
         "weights": weights,
@@ -114,6 +117,8 @@ def name(
         netrun.activations(model, wanted, layer, seed=table.provenance.get("lesion_seed"), **shared).save(
             activations
         )
+    if view:
+        netrun.view_reading(model, wanted, view, seed=table.provenance.get("lesion_seed"), **shared)
     show_items(table, form)
 
 

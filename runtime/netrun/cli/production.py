@@ -9,6 +9,7 @@ import netc
 import netrun
 from netc.base import terminal
 from netc.base.errors import UsageError
+from netc.base.figures import check_plot
 from netc.base.files import check_output
 from netc.base.terminal import Format, FormatOption
 from netrun.cli import options
@@ -36,6 +37,12 @@ def produce(
     nodes: Annotated[
         str | None, typer.Option(help="Nodes or pools to trace, with commas. Default: all.")
     ] = None,
+    view: Annotated[
+        Path | None, typer.Option(help="Write a page that plays the run, or a batch's slips.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="Plot one run's curves, or a batch's slips: .png, .svg, .pdf.")
+    ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Produce a word, or count its slips over many runs."""
@@ -43,10 +50,15 @@ def produce(
         raise UsageError("give either --target or --targets")
     if run is not None and (runs != 1 or seed is None):
         raise UsageError("--run replays one run of a batch: give the batch's --seed, and leave out --runs")
-    if (trace and targets) or (nodes and not trace):
-        raise UsageError("--nodes needs --trace, and --trace needs a single --target")
-    if trace:
-        check_output(trace)
+    curves = plot if runs == 1 or nodes else None
+    if (targets and (trace or view or curves)) or (nodes and not (trace or plot)):
+        raise UsageError(
+            "--trace, --view and a plot of curves need a single --target, and --nodes needs --trace or --plot"
+        )
+    for output in filter(None, (trace, view)):
+        check_output(output)
+    if plot:
+        check_plot(plot)
     from netrun.production.slips import REFUSED
     from netrun.reports.production import describe
 
@@ -69,10 +81,28 @@ def produce(
             progress=progress,
             **shared,
         )
+    shared["seed"] = table.provenance["seed"]
     if trace:
-        netrun.trace(
-            model, target or "", nodes=chosen, run=first, seed=table.provenance["seed"], **shared
-        ).save(trace)
+        netrun.trace(model, target or "", nodes=chosen, run=first, **shared).save(trace)
+    if curves:
+        netrun.plot_trace(
+            netrun.trace(model, target or "", nodes=chosen or _main_pools(model), run=first, **shared), curves
+        )
+    elif plot:
+        netrun.plot_slips(table, plot)
+    if view:
+        from netrun.reports.viewer import MOST_SCENES
+
+        slips_first = sorted(table, key=lambda row: row["category"] == table.summary["categories"][0])
+        shown = dict.fromkeys(row["first_run"] for row in [*slips_first[: MOST_SCENES - 1], slips_first[-1]])
+        netrun.view(model, target or "", view, runs=list(shown), **shared)
     terminal.show(table, form, describe)
     if REFUSED in table["category"]:
         raise typer.Exit(1)
+
+
+def _main_pools(network: "netc.Network") -> list[str]:
+    """The stems, and the pool that is selected from first."""
+    assert network.circuit
+    area = next((state.area for state in network.circuit.states if state.area >= 0), 0)
+    return [*["stems"] * bool(network.morphology), network.circuit.pools[area].name]

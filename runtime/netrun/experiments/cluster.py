@@ -40,7 +40,7 @@ def run_tasks(
         )
         places = {future.key: place for place, future in enumerate(futures)}
         try:
-            for future in as_completed(futures):
+            for future in as_completed(futures, loop=client.loop):
                 yield places[future.key], future.result()
         except (KilledWorker, OSError, CancelledError) as error:
             raise NetcError(f"the cluster at {scheduler} failed: {error}") from None

@@ -10,14 +10,14 @@ from threadpoolctl import threadpool_limits
 
 import netc
 from netc.base import limits
-from netc.base.errors import NetcError, UsageError, require_range
+from netc.base.errors import NetcError, UsageError, require_range, unknown
 from netc.base.files import PathLike
 from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table, carried
 from netc.ir.network import Network
 from netrun.experiments.cluster import run_tasks
 from netrun.experiments.observations import Observation, read_observations
-from netrun.experiments.search import log_likelihoods, search, spread_out
+from netrun.experiments.search import CRITERIA, log_likelihoods, search, spread_out
 from netrun.kernels.arrays import Array
 from netrun.kernels.noise import stream_key
 from netrun.production.items import Request
@@ -44,6 +44,7 @@ class _Plan:
     runs: int
     seed: int
     pairs: bool
+    criterion: str
     design: Array | None = None  # [point, parameter]
     at_design: dict[_Condition, Array] | None = None  # [point, category]
 
@@ -92,6 +93,7 @@ def fit(
     target: str = "",
     competitor: str = "",
     free: Mapping[str, tuple[float, float]] | None = None,
+    criterion: str = CRITERIA[0],
     joint: bool = False,
     trials: int | None = None,
     runs: int = 8000,
@@ -102,10 +104,12 @@ def fit(
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> Table:
-    """Fit each row of a table by maximum likelihood or, if `joint`, all rows with one set of values.
+    """Fit each row of a table by least RMSD or greatest likelihood or, if `joint`, all rows with one set of values.
 
     `free` replaces the parameters that the source declares free. `trials` is how many the proportions are of.
     """
+    if criterion not in CRITERIA:
+        raise UsageError(unknown("criterion", criterion, CRITERIA))
     require_range("runs", runs, 100, limits.RUNS)
     network, overrides, threads = netc.load(network), dict(parameters or {}), thread_count(threads)
     ranges = _ranges(network, overrides, free)
@@ -123,7 +127,7 @@ def fit(
     Job(network, [o.request for o in usable], pairs=pairs).values(
         overrides | {name: high for name, (_, high) in ranges.items()}
     )
-    plan = _Plan(network, overrides, ranges, categories, runs, chosen_seed(seed), pairs)
+    plan = _Plan(network, overrides, ranges, categories, runs, chosen_seed(seed), pairs, criterion)
     groups = [usable] * bool(usable) if joint else [[observation] for observation in usable]
     fitted: dict[Observation, Row] = {}
     if groups:
@@ -147,7 +151,9 @@ def fit(
     ]
     rows = [carried(o.request.columns, figures) | fitted.get(o, {"problem": o.problem}) for o in observations]
     first, *others = carried(observations[0].request.columns, figures)
-    about = provenance(network, overrides, seed=plan.seed, runs=runs, joint=joint, pairs=pairs)
+    about = provenance(
+        network, overrides, seed=plan.seed, runs=runs, criterion=criterion, joint=joint, pairs=pairs
+    )
     return Table((first, *figures, *others), rows, about, {"free": list(ranges), "categories": categories})
 
 
@@ -216,7 +222,12 @@ def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
 
     known = np.stack([plan.at_design[_condition(observation)] for observation in group], axis=1)
     estimate = search(
-        simulate, plan.design, known, counts, np.random.default_rng(stream_key(plan.seed, "search"))
+        simulate,
+        plan.design,
+        known,
+        counts,
+        plan.criterion,
+        np.random.default_rng(stream_key(plan.seed, "search")),
     )
     predicted = plan.predict(conditions, estimate.best, 8 * plan.runs)[rows]
     shared: Row = dict(plan.values_at(estimate.best))
@@ -226,12 +237,7 @@ def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
             for end in ("low", "high")
             for n, v in plan.values_at(getattr(estimate, end)).items()
         }
-    # Half of the range fits about as well, or the interval runs into the top of it.
-    loose = [
-        name
-        for name, low, high in zip(plan.free, estimate.low, estimate.high, strict=True)
-        if high**2 - low**2 > 0.5 or high > 0.98 or high < 0.03
-    ]
+    loose = [name for name, free in zip(plan.free, estimate.loose, strict=True) if free]
     results = []
     for observation, own, expected in zip(group, counts, predicted, strict=True):
         rmsd = float(np.sqrt(((observation.shares - expected) ** 2).mean()))

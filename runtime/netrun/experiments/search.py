@@ -11,7 +11,10 @@ import numpy as np
 
 from netrun.kernels.arrays import Array
 
+CRITERIA = ("rmsd", "likelihood")
+
 _LEAST_SHARE = 5e-4  # no prediction counts as rarer, since a rarer one is beyond what the runs can measure
+_PLAUSIBLE = 1.92  # of log likelihood: half the 95% point of chi-square
 _CANDIDATES, _RESAMPLES, _NEAREST = 3000, 400, 600
 
 
@@ -21,6 +24,7 @@ class Estimate(NamedTuple):
     best: Array
     low: Array
     high: Array
+    loose: Array  # whether the data allow half of the range, or its very end
 
 
 def spread_out(dimensions: int, count: int) -> Array:
@@ -36,21 +40,31 @@ def log_likelihoods(predicted: Array, counts: Array) -> Array:
     return counts @ np.log(np.maximum(predicted, _LEAST_SHARE)).T
 
 
+def closeness(predicted: Array, counts: Array, criterion: str) -> Array:
+    """Higher is better: [point, row, category] and [..., row, category] give [..., point]."""
+    cells = predicted.reshape(len(predicted), -1)
+    if criterion == "likelihood":
+        return log_likelihoods(cells, counts.reshape(*counts.shape[:-2], -1))
+    shares = (counts / counts.sum(axis=-1, keepdims=True)).reshape(*counts.shape[:-2], -1)
+    return np.asarray(
+        2 * shares @ cells.T - (cells**2).sum(axis=1)
+    )  # minus the squared error, but for a constant
+
+
 def search(
     simulate: Callable[[Array], Array],
     points: Array,
     predictions: Array,
     counts: Array,
+    criterion: str,
     chance: np.random.Generator,
 ) -> Estimate:
     """`simulate` and `predictions` give [point, row, category], and `counts` is [row, category]."""
-    dimensions, flat = points.shape[1], counts.ravel()
+    dimensions = points.shape[1]
     elite, fresh = 4 + dimensions, 4 + 4 * dimensions
 
     def around_the_best(count: int, widening: float) -> Array:
-        best = points[
-            np.argsort(-log_likelihoods(predictions.reshape(len(points), -1), flat), kind="stable")[:elite]
-        ]
+        best = points[np.argsort(-closeness(predictions, counts, criterion), kind="stable")[:elite]]
         spread = np.atleast_2d(np.cov(best.T)) * widening**2 + 0.012**2 * np.eye(dimensions)
         centre = np.average(best, axis=0, weights=1 / np.arange(1, len(best) + 1))
         return 1 - abs(1 - abs(chance.multivariate_normal(centre, spread, count, method="cholesky")) % 2)
@@ -58,7 +72,7 @@ def search(
     for _ in range(max(3, 3 * dimensions - 3)):
         drawn = around_the_best(fresh, 1.0)
         points, predictions = np.concatenate([points, drawn]), np.concatenate([predictions, simulate(drawn)])
-    order = np.argsort(-log_likelihoods(predictions.reshape(len(points), -1), flat), kind="stable")[:_NEAREST]
+    order = np.argsort(-closeness(predictions, counts, criterion), kind="stable")[:_NEAREST]
     candidates = np.concatenate(
         [points[order], *(around_the_best(_CANDIDATES // 3, widening) for widening in (1, 2, 5))]
     )
@@ -69,18 +83,23 @@ def search(
     resampled = chance.multinomial(
         totals, counts / counts.sum(axis=1, keepdims=True), (_RESAMPLES, len(counts))
     )
-    winners = candidates[log_likelihoods(smooth, resampled.reshape(_RESAMPLES, -1)).argmax(axis=1)]
-    best = candidates[log_likelihoods(smooth, flat).argmax()]
+    winners = candidates[closeness(smooth, resampled, criterion).argmax(axis=1)]
+    best = candidates[closeness(smooth, counts, criterion).argmax()]
     low, high = np.quantile(winners, [0.025, 0.975], axis=0)
-    return Estimate(best, np.minimum(low, best), np.maximum(high, best))
+    likelihoods = closeness(smooth, counts, "likelihood")
+    plausible = candidates[likelihoods > likelihoods.max() - _PLAUSIBLE] ** 2
+    loose = (
+        (np.ptp(plausible, axis=0) > 0.5) | (plausible.max(axis=0) > 0.95) | (plausible.max(axis=0) < 1e-3)
+    )
+    return Estimate(best, np.minimum(low, best), np.maximum(high, best), loose)
 
 
 def _surface(points: Array, predictions: Array, candidates: Array) -> Array:
-    """Predictions as [candidate, cell]. Square roots are smoothed, because their noise is the same everywhere."""
+    """Predictions at the candidates. Square roots are smoothed, because their noise is the same everywhere."""
     from scipy.interpolate import RBFInterpolator
 
     roots = RBFInterpolator(
         points, np.sqrt(predictions.reshape(len(points), -1)), smoothing=1e-4, kernel="cubic"
     )(candidates)
     shares = (roots.clip(0) ** 2).reshape(len(candidates), *predictions.shape[1:]) + 1e-12
-    return (shares / shares.sum(axis=2, keepdims=True)).reshape(len(candidates), -1)
+    return np.asarray(shares / shares.sum(axis=2, keepdims=True))

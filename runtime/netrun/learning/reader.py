@@ -12,7 +12,7 @@ from netc.base.notices import Progress, no_progress
 from netc.ir.alphabet import Word
 from netc.ir.arrays import Floats
 from netc.ir.coding import ACTIVE
-from netc.ir.layers import MEASURES, ONCE, Operation, read_outs
+from netc.ir.layers import MEASURES, ONCE, STRENGTH, Operation, read_outs
 from netc.ir.network import Network
 from netrun.kernels.arrays import Array
 from netrun.kernels.layers.layout import NO_UNIT, Objective, Tile, Words
@@ -115,7 +115,7 @@ class Reader:
                 {index: words[part] for index, words in symbols.items()}, names[part], limits[part], keep
             )
 
-        variables = read_outs((layer.name, layer.operation, layer.is_output) for layer in self.spec.layers)
+        variables = read_outs(self.spec.layers)
         whole = Readings(
             [],
             np.zeros(len(names), bool),
@@ -179,6 +179,9 @@ class Reader:
             for i, values in read_out.items()
             if layers[i].operation != Operation.BLEND
         }
+        for index in (i for i in self.runs if layers[i].has_weights and layers[i].clock == ONCE):
+            sizes = abs(self.machine.activations(tile, index)[:count])
+            readings.measures[f"{layers[index].name}.{STRENGTH}"] = sizes.mean(axis=1, dtype=float)
         readings.activations = {layer: self._activations(tile, words, layer, count) for layer in keep}
         return readings
 

@@ -92,8 +92,8 @@ def _distinct(outputs: Outputs, items: Items, first: int, count: int) -> dict[in
     return found
 
 
-def trace_run(net: Net, trial: Trial, run: int, nodes: Array, steps: int) -> Array:
-    """The nodes' activations in one run, as [step, node], just before each step's selection."""
+def trace_run(net: Net, trial: Trial, run: int, nodes: Array, steps: int) -> Outputs:
+    """One run, with the nodes' activations just before each step's selection."""
     outputs = new_outputs(1, nodes, steps)
     simulate(net, _items([trial], run, 1), new_block(net), outputs, 0, 1)
-    return outputs.trace
+    return outputs

@@ -9,8 +9,6 @@ from netc.ir.arrays import NONE
 from netc.ir.circuit import Circuit, Links, Route
 from netrun.kernels.arrays import Array
 
-_LEVELS = ("stems", "morphemes", "syllables", "phonemes")  # from the top down
-
 
 def with_links(links: Links, rows: Array) -> Links:
     return Links(*(column[rows] for column in astuple(links, recurse=False)))
@@ -51,18 +49,9 @@ def pruned(circuit: Circuit, kept: Array) -> tuple[Circuit, Array]:
 
 def used_by(circuit: Circuit, stems: Collection[int]) -> Array:
     """Which nodes a network of just these stems would have, like the two-noun networks of the paper."""
-    names, links = [pool.name for pool in circuit.pools], circuit.links
-    levels = [name.partition(".")[0] for name in names]
-    depth = np.array([_LEVELS.index(level) if level in _LEVELS else NONE for level in levels])[
-        circuit.pool_of
-    ]
-    suffix = np.array(
-        [level == "morphemes" and name != "morphemes.stem" for name, level in zip(names, levels, strict=True)]
+    suffixes = np.array(
+        [pool.name.startswith("morphemes.") and pool.name != "morphemes.stem" for pool in circuit.pools]
     )
-    kept = (depth == NONE) | suffix[circuit.pool_of]
+    kept = (circuit.depth == NONE) | suffixes[circuit.pool_of]
     kept[list(stems)] = True
-    depths = np.concatenate([depth, np.full(len(names), NONE)])
-    for level in range(1, len(_LEVELS)):
-        receivers = links.receiver[(kept & (depth == level - 1))[links.sender]]
-        kept[receivers[depths[receivers] == level]] = True
-    return kept  # type: ignore[no-any-return]
+    return circuit.with_parts(kept)

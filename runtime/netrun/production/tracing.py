@@ -12,6 +12,7 @@ from netc.base.files import PathLike
 from netc.base.results import Table
 from netc.ir.circuit import Circuit
 from netc.ir.network import Network
+from netc.ir.picture import HIDDEN
 from netrun.kernels.arrays import Array
 from netrun.kernels.localist.layout import Net
 from netrun.lesions import Lesion, read_lesions
@@ -46,7 +47,34 @@ class Replay:
             raise NetcError(
                 f"a trace holds at most {limits.TRACE_CELLS:,} values; choose some nodes or pools"
             )
-        return trace_run(self.net, self.trial, self.run, np.array(nodes), self.outcome.steps)
+        return trace_run(self.net, self.trial, self.run, np.array(nodes), self.outcome.steps).trace
+
+    def times(self) -> list[int]:
+        """The step at which each node of the output was said."""
+        steps = trace_run(self.net, self.trial, self.run, np.zeros(0), 0).said_at
+        return [int(step) for step in steps[: len(self.outcome.said)]]
+
+    def leading(self, most: int) -> list[int]:
+        """The nodes that took part: all of a small network, and of a large one those that rose furthest."""
+        circuit, count = self.circuit, len(self.circuit.names)
+        if count <= most:
+            return list(range(count))
+        parts = np.array_split(
+            np.arange(count), 1 + count * (self.outcome.steps + 1) * 2 // limits.TRACE_CELLS
+        )
+        peaks = np.concatenate([self.activations(part).max(axis=0) for part in parts])
+        levels = np.array([pool.name.partition(".")[0] for pool in circuit.pools])[circuit.pool_of]
+        took_part = (peaks > np.maximum(0.05, self.net.pools["threshold"][circuit.pool_of])) & ~np.isin(
+            levels, HIDDEN
+        )
+        visited = {circuit.names[node] for node in np.flatnonzero(took_part & (levels == "controls"))}
+        for pool in (pool for pool in circuit.pools if pool.name.startswith("valves.")):
+            took_part[pool.start : pool.stop] = (
+                pool.name.removeprefix("valves.").removeprefix("after_") in visited
+            )
+        took_part[list(self.outcome.said)], peaks[list(self.outcome.said)] = True, np.inf
+        nodes = np.flatnonzero(took_part)
+        return sorted(nodes[np.argsort(-peaks[nodes], kind="stable")[:most]].tolist())
 
 
 def trace(

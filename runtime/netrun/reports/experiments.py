@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from netc.base.errors import NetcError
+from netc.base.figures import COLOURS, drawing, save_figure
 from netc.base.files import PathLike
 from netc.base.results import Table
 from netc.base.terminal import aligned
 from netrun.experiments.grid import SEED
 from netrun.intervals import wilson
-from netrun.reports.figures import COLOURS, drawing, save_figure
 from netrun.reports.production import percent
 
 _MOST_LINES = 14

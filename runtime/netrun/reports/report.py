@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from netc.base.figures import COLOURS, drawing, embedded
 from netc.base.files import PathLike
 from netc.base.results import Row
 from netc.ir.corpus import TRAINING
 from netrun.evaluation.evaluate import Evaluation
 from netrun.reports.evaluation import sections
-from netrun.reports.figures import COLOURS, drawing, embedded
 from netrun.reports.pages import write_page
 
 _ERRORS_A_SET = 12

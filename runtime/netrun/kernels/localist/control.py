@@ -71,9 +71,11 @@ def pulse(net: Net, block: Block, winner: Lanes, left: Lanes) -> None:
 
 
 @inline
-def say(block: Block, outputs: Outputs, base: int, winner: Lanes, mask: Lanes) -> None:
+def say(block: Block, outputs: Outputs, base: int, winner: Lanes, mask: Lanes, step: int) -> None:
     store(block.winner, 0, winner)
     speaking = lane_bits(mask)
+    if base == 0 and speaking & 1 and outputs.length[0] < WORD_LENGTH:
+        outputs.said_at[outputs.length[0]] = step
     for lane in range(WIDTH):
         if speaking >> lane & 1:
             run = np.uint64(base + lane)
@@ -83,14 +85,14 @@ def say(block: Block, outputs: Outputs, base: int, winner: Lanes, mask: Lanes) -
 
 
 @inline
-def select(net: Net, block: Block, outputs: Outputs, base: int, state: Any, mask: Lanes) -> Lanes:
+def select(net: Net, block: Block, outputs: Outputs, base: int, state: Any, mask: Lanes, step: int) -> Lanes:
     """End a control node's period. The result is the runs that found a winner, or needed none."""
     if state.kind > Kind.SAY.value:
         return mask
     winner = most_active(net, block, state)
     found = mask & (winner != NONE)
     if state.kind == Kind.SAY.value:
-        say(block, outputs, base, winner, found)
+        say(block, outputs, base, winner, found, step)
     pulse(net, block, winner, found)
     if state.lower == NONE or state.boost > -np.inf:
         inhibit(net, block, winner, found, state.boost)
@@ -116,7 +118,7 @@ def at_control(
     put(block.due, 0, here ^ active, splat(step + state.duration))
     if lane_bits(active) == 0:
         return
-    done = select(net, block, outputs, base, state, active)
+    done = select(net, block, outputs, base, state, active, step)
     put(block.due, 0, active ^ done, splat(step + max(1, state.duration)))
     if state.lower == NONE:
         leave(block, state, done)

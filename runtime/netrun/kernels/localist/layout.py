@@ -79,6 +79,7 @@ class Outputs(NamedTuple):
     signature: Array  # [run]: a hash of the item, the output and whether it stalled
     traced: Array  # nodes to record, of the first run
     trace: Array  # [step, traced]
+    said_at: Array  # [position]: the step at which the first run said it
 
 
 def new_block(net: Net) -> Block:
@@ -108,4 +109,5 @@ def new_outputs(runs: int, traced: Array | None = None, steps: int = 0) -> Outpu
         np.empty(runs, np.uint64),
         nodes,
         np.zeros((steps + 1, len(nodes)), np.float32),
+        np.zeros(limits.WORD_LENGTH, np.int32),
     )

@@ -38,6 +38,7 @@ def drawing(width: float = 6.4, height: float = 4.2) -> Iterator["Figure"]:
         "axes.spines.right": False,
         "legend.frameon": False,
         "text.parse_math": False,
+        "svg.fonttype": "none",
         "font.size": 9.5,
     }
     with rc_context(style):  # type: ignore[arg-type]

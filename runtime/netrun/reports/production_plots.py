@@ -1,0 +1,40 @@
+"""Figures of production for papers: activation curves, and the kinds of slip."""
+
+from collections import defaultdict
+
+from netc.base.errors import NetcError
+from netc.base.figures import COLOURS, drawing, save_figure
+from netc.base.files import PathLike
+from netc.base.results import Table
+from netrun.intervals import wilson
+
+_MOST_CURVES = 7
+
+
+def plot_trace(trace: Table, path: PathLike) -> None:
+    """The curves of a table from `trace`; if there are many, those that reach the highest."""
+    curves: dict[str, list[float]] = defaultdict(list)
+    for row in trace:
+        curves[row["node"]].append(row["activation"])
+    with drawing() as figure:
+        axes = figure.subplots()
+        for node in sorted(curves, key=lambda node: -max(curves[node]))[:_MOST_CURVES]:
+            axes.plot(curves[node], label=node)
+        axes.set(xlabel="step", ylabel="activation")
+        figure.legend(loc="outside right upper")
+        save_figure(figure, path)
+
+
+def plot_slips(table: Table, path: PathLike) -> None:
+    """The rate of each kind of slip in a table from `produce`, pooled over its items, with 95% intervals."""
+    pooled, kinds = table.summary["pooled"], table.summary["categories"][1:]
+    if not pooled["runs"]:
+        raise NetcError(f"{path}: no item is right without noise, so there are no slips to plot")
+    counts, runs = [pooled["categories"].get(kind, 0) for kind in kinds], pooled["runs"]
+    errors = [[abs(100 * (wilson(count, runs)[end] - count / runs)) for count in counts] for end in (0, 1)]
+    with drawing(6.4, 0.35 * len(kinds) + 1) as figure:
+        axes = figure.subplots()
+        axes.barh(kinds, [100 * count / runs for count in counts], xerr=errors, color=COLOURS[0], capsize=3)
+        axes.invert_yaxis()
+        axes.set(xlabel=f"percent of {runs:,} runs")
+        save_figure(figure, path)
