@@ -23,6 +23,9 @@ EXAMPLES = "lintu metso mikro aasi pöytä kylä tie laki"
 
 
 def forms_of(lemma: str, homonym: str) -> dict[str, set[str]]:
+    """Some model words are adjectives or numerals."""
+    kinds = ("noun", "adjective", "numeral", "ordinal")
+    kind = next((kind for kind in kinds if generate_wordform(lemma, kind, "+sg+gen", homonym)), kinds[0])
     forms = {}
     for case in [
         "nom",
@@ -43,7 +46,7 @@ def forms_of(lemma: str, homonym: str) -> dict[str, set[str]]:
         for number in ("pl",) if case in ("ins", "com") else ("sg", "pl"):
             tags = f"+{number}+{case}" + "+poss3" * (case == "com")
             forms[f"{case}.{number}"] = {
-                form.replace("’", "'") for form in generate_wordform(lemma, "noun", tags, homonym)
+                form.replace("’", "'") for form in generate_wordform(lemma, kind, tags, homonym)
             }
     return forms
 
@@ -93,10 +96,11 @@ def main() -> None:
     for lemma in lemmas:
         for homonym in sorted(homonyms.get(lemma, {""})):
             forms = forms_of(lemma, homonym)
+            known = [form for form in forms if forms[form] or form != "com.pl"]  # only nouns take a possessor
             fitting = [
                 e
                 for e, stem in stems.get(lemma, [])
-                if all(spelled(stem, form) in forms[form] for form in forms)
+                if all(spelled(stem, form) in forms[form] for form in known)
             ]
             if fitting:
                 entry = max(fitting, key=lambda e: (models[e.number - 1] == lemma, likeness(e, forms)))
@@ -106,10 +110,11 @@ def main() -> None:
     netc.lexicon(HERE / "finnish.tsv", HERE.parent / "networks" / "finnish.net", force=True)
 
 
-def likeness(entry: Entry, forms: dict[str, set[str]]) -> bool:
-    """Classes that share their usual forms differ in whether they allow a plural in -iden."""
-    allows = entry.number in (2, 3, 4, 6, 11, 12, 13, 14, 15, 17, 18, 19, 20, 41, 43, 44, 47, 48)
-    return allows == any(form.endswith("iden") for form in forms["gen.pl"])
+def likeness(entry: Entry, forms: dict[str, set[str]]) -> int:
+    """Classes that share their usual forms differ in which other genitive plurals they allow."""
+    iden = entry.number in (2, 3, 4, 6, 11, 12, 13, 14, 15, 17, 18, 19, 20, 41, 43, 44, 47, 48)
+    ten = any(re.search("[lnrs]ten$", form) for form in forms["gen.pl"])
+    return (iden == any(form.endswith("iden") for form in forms["gen.pl"])) + (entry.number == (26 if ten else 23))
 
 
 if __name__ == "__main__":

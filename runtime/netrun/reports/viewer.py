@@ -26,7 +26,7 @@ from netrun.reports.pages import write_page
 
 MOST_SCENES = 12
 # These keep a page for one run under 2 MB, whatever the network.
-_MOST_NODES, _MOST_STEPS, _MOST_UNITS, _MOST_LINKS = 260, 1000, 640, 2500
+_MOST_NODES, _MOST_STEPS, _MOST_UNITS, _MOST_LINKS = 260, 800, 640, 2500
 
 Scene = dict[str, Any]
 
@@ -62,8 +62,8 @@ def view(
     write_page(path, "run.html", title=title, about=about, scenes=scenes, localist=True, width=picture.WIDTH)
 
 
-def _hundredths(activations: Array) -> list[list[int]]:
-    return np.nan_to_num(100 * activations).clip(-99_999, 99_999).round().astype(int).tolist()  # type: ignore[no-any-return]
+def _thousandths(activations: Array) -> list[list[int]]:
+    return np.nan_to_num(1000 * activations).clip(-999_999, 999_999).round().astype(int).tolist()  # type: ignore[no-any-return]
 
 
 def _run_scene(job: Job, replay: Replay, run: int, numbers: list[float]) -> Scene:
@@ -108,7 +108,7 @@ def _run_scene(job: Job, replay: Replay, run: int, numbers: list[float]) -> Scen
         ],
         "divide": laid.divide,
         "height": laid.height,
-        "frames": _hundredths(activations),
+        "frames": _thousandths(activations),
         "events": events,
         "slip": slip,
     }
@@ -168,7 +168,7 @@ def _reading_scene(model: Model, text: str, activations: Mapping[int, Array]) ->
     for index, steps in activations.items():
         layer = spec.layers[index]
         units = list(spec.codings[layer.coding].units[:_MOST_UNITS]) if layer.coding >= 0 else None
-        frames = _hundredths(steps[:, :_MOST_UNITS])
+        frames = _thousandths(steps[:, :_MOST_UNITS])
         layers.append(
             {
                 "name": layer.name,

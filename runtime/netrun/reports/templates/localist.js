@@ -1,4 +1,4 @@
-// A localist network: nodes shaded by activation, and the curves of the picked ones. Frames are in hundredths.
+// A localist network: nodes shaded by activation, and the curves of the picked ones. Frames are in thousandths.
 const stage = (() => {
   const network = document.getElementById("network"), curves = document.getElementById("curves");
   const COLOURS = ["#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#000000"], DASHES = ["", "7 3", "2 3"];
@@ -41,12 +41,12 @@ const stage = (() => {
 
   function plot(scene, step) {
     const values = [...picked].flatMap(index => scene.frames.map(frame => frame[index]));
-    const top = values.reduce((a, b) => Math.max(a, b), 100), bottom = values.reduce((a, b) => Math.min(a, b), 0);
+    const top = values.reduce((a, b) => Math.max(a, b), 1000), bottom = values.reduce((a, b) => Math.min(a, b), 0);
     const last = Math.max(1, scene.frames.length - 1), right = width - 270;
     const x = time => 40 + (right - 40) * time / last, y = value => 145 - 135 * (value - bottom) / (top - bottom);
     curves.replaceChildren();
     add(curves, "path", { d: `M40 10V145H${right}`, fill: "none", stroke: "#777" });
-    for (const value of [bottom, top]) add(curves, "text", { x: 34, y: y(value) + 4, "text-anchor": "end" }, value / 100);
+    for (const value of [bottom, top]) add(curves, "text", { x: 34, y: y(value) + 4, "text-anchor": "end" }, value / 1000);
     for (const time of [0, last]) add(curves, "text", { x: x(time), y: 162, "text-anchor": "middle" }, `step ${time}`);
     add(curves, "line", { x1: x(step), x2: x(step), y1: 8, y2: 145, stroke: "#000", "stroke-dasharray": "2 2" });
     [...picked].forEach((index, order) => {
@@ -54,17 +54,17 @@ const stage = (() => {
       const points = scene.frames.map((frame, time) => `${x(time)},${y(frame[index])}`).join(" "), row = 18 + 18 * order;
       add(curves, "polyline", { ...style, points });
       add(curves, "line", { ...style, x1: right + 12, x2: right + 40, y1: row - 4, y2: row - 4 });
-      add(curves, "text", { x: right + 46, y: row }, `${scene.nodes[index].label} ${(scene.frames[step][index] / 100).toFixed(2)}`);
+      add(curves, "text", { x: right + 46, y: row }, `${scene.nodes[index].label} ${(scene.frames[step][index] / 1000).toFixed(3)}`);
     });
   }
 
   function show(scene, step) {
-    const frame = scene.frames[step], top = Math.max(100, ...frame);
+    const frame = scene.frames[step], top = Math.max(1000, ...frame);
     shapes.forEach(({ group, box, text, tip }, index) => {
       const node = scene.nodes[index], level = Math.max(0, frame[index]) / top;
       box.setAttribute("fill", node.control ? (frame[index] ? "#f0e442" : "#fff") : `hsl(204 75% ${100 - 68 * level}%)`);
       text.setAttribute("fill", level > 0.62 && !node.control ? "#fff" : "#111");
-      tip.textContent = `${node.label}: ${frame[index] / 100}`;
+      tip.textContent = `${node.label}: ${frame[index] / 1000}`;
       group.classList.toggle("picked", picked.has(index));
       group.classList.toggle("winner", scene.events.some(event => event.step === step && event.node === index));
     });
@@ -72,7 +72,7 @@ const stage = (() => {
   }
 
   function explain({ slip, frames, nodes }) {
-    const named = index => `${nodes[index].text} (${(frames[slip.step][index] / 100).toFixed(2)})`;
+    const named = index => `${nodes[index].text} (${(frames[slip.step][index] / 1000).toFixed(3)})`;
     if (slip.node == null || slip.step >= frames.length) return `At step ${slip.step}, ${slip.text} was said.`;
     return `At step ${slip.step}, ${named(slip.node)} won` + (slip.due == null ? ", where it was not due." : ` over ${named(slip.due)}.`);
   }

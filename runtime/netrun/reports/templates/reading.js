@@ -22,12 +22,12 @@ const stage = (() => {
       const frame = own < 0 ? layer.frames[0].map(() => 0) : layer.frames[Math.min(own, layer.frames.length - 1)];
       box.classList.toggle("idle", own < 0 || own >= layer.frames.length);
       frame.forEach((value, unit) => {
-        pen.fillStyle = `hsl(${value < 0 ? 26 : 204} 85% ${100 - 0.62 * Math.min(100, Math.abs(value))}%)`;
+        pen.fillStyle = `hsl(${value < 0 ? 26 : 204} 85% ${100 - 0.062 * Math.min(1000, Math.abs(value))}%)`;
         pen.fillRect(unit, 0, 1, 1);
       });
-      const active = frame.map((value, unit) => [value, unit]).filter(([value]) => value > 5).sort((a, b) => b[0] - a[0]);
-      const named = active.slice(0, 12).map(([value, unit]) => `${layer.units?.[unit]}${value < 100 ? ` (${value / 100})` : ""}`);
-      units.textContent = layer.units ? named.join(", ") : frame.length === 1 ? frame[0] / 100 : "";
+      const active = frame.map((value, unit) => [value, unit]).filter(([value]) => value > 50).sort((a, b) => b[0] - a[0]);
+      const named = active.slice(0, 12).map(([value, unit]) => `${layer.units?.[unit]}${value < 995 ? ` (${(value / 1000).toFixed(2)})` : ""}`);
+      units.textContent = layer.units ? named.join(", ") : frame.length === 1 ? frame[0] / 1000 : "";
     });
   }
 
