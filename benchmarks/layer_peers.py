@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from netrun.learning.updates import Updater
 
@@ -132,3 +133,36 @@ def trainer(
             stepper.step()
 
     return train
+
+
+def gated_reader(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], Any], Callable[[Any], Any]]:
+    """reader.net with PyTorch's own LSTM: fused over whole sequences, except where attention feeds back."""
+    letters, phonemes, hidden, wide, dropout = sizes[0], sizes[-1], 128, 192, 0.35
+    both, whole = nn.LSTM(letters, hidden, bidirectional=True), nn.LSTM(2 * hidden + letters, hidden)
+    see = nn.Linear(3 * hidden + letters, hidden)
+    decoder, ask = nn.LSTMCell(phonemes + hidden + hidden, wide), nn.Linear(wide, hidden)
+    choose, say = nn.Linear(wide + hidden, wide), nn.Linear(wide, phonemes)
+    model = nn.ModuleList([both, whole, see, decoder, ask, choose, say])
+
+    def prepare(corpus: Batch, drawn: Any) -> Any:
+        batch = padded(corpus, drawn[corpus.target_lengths[drawn].argsort(descending=True)])
+        return batch, (torch.arange(len(batch.targets))[:, None] < batch.target_lengths).sum(1).tolist()
+
+    def loss(prepared: Any) -> Any:
+        batch, counts = prepared
+        inputs = pack_padded_sequence(batch.inputs, batch.input_lengths, enforce_sorted=False)
+        first = torch.cat([functional.dropout(both(inputs)[0].data, dropout), inputs.data], 1)
+        second, (last, _) = whole(inputs._replace(data=first))
+        seen = see(torch.cat([first, functional.dropout(second.data, dropout)], 1)).tanh()
+        seen = pad_packed_sequence(inputs._replace(data=seen), batch_first=True)[0]
+        absent = (torch.arange(seen.shape[1]) >= batch.input_lengths[:, None])[:, None]
+        focus, said, state, rows = torch.zeros(counts[0], hidden), torch.zeros(counts[0], phonemes), None, []
+        for step, n in enumerate(counts):
+            state = decoder(torch.cat([said[:n], focus[:n], last[0, :n]], 1), state and (state[0][:n], state[1][:n]))
+            shown, said = functional.dropout(state[0], dropout), batch.targets[step, :n]
+            focus = functional.scaled_dot_product_attention(ask(shown)[:, None], seen[:n], seen[:n], ~absent[:n])[:, 0]
+            rows.append((torch.cat([shown, focus], 1), said))
+        states, targets = map(torch.cat, zip(*rows, strict=True))
+        return functional.cross_entropy(say(functional.dropout(choose(states).tanh(), dropout)), targets, reduction="sum")
+
+    return model, prepare, loss

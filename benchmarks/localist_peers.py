@@ -9,15 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
-
-from netc.ir.circuit import Reach, Rule
-from netrun.production.job import Job
 from timing import CORES, best_time
+
+import netc
+from netc.ir.circuit import Reach, Rule
+from netrun.production.items import Request
+from netrun.production.job import Job
+from netrun.production.tracing import Replay
 
 
 class Dynamics(NamedTuple):
@@ -29,26 +30,26 @@ class Dynamics(NamedTuple):
     decay: Any
     threshold: Any
     noise: Any  # of the noisy nodes only
+    growth: float  # of the noise with activation; only Dell's linear model has it
     start: Any
-    linear: bool
+    steps: int
 
 
-def dynamics(job: Job, dense: bool) -> Dynamics:
-    circuit, pools = job.network.circuit, job.binder.bind(job.values).pools
+def dynamics(network: Any, request: Request, dense: bool) -> Dynamics:
+    job = Job(netc.load(network), [request])
+    values = job.values({})
+    replay = Replay.of(job, values, 1, 1, ())
+    circuit, pools = replay.circuit, replay.net.pools
     links, nodes, pool_of = circuit.links, len(circuit.names), circuit.pool_of
-    weight = (
-        links.factor
-        * np.array(list(job.values.values()))[links.parameter]
-        * (links.reach != Reach.ON_SELECTION)
-    )
+    weight = links.factor * np.array(list(values.values()))[links.parameter] * (links.reach != Reach.ON_SELECTION)
     matrix = sparse.csr_array((weight, (links.receiver, links.sender)), (nodes + len(pools), nodes))
-    inhibition = pools["inhibition"][pool_of]
+    inhibition, noise = pools["inhibition"][pool_of], pools["noisiness"][pool_of]
     members = sparse.csr_array((np.ones(nodes), (pool_of, np.arange(nodes))), (len(pools), nodes))
-    weights, pooled = matrix[:nodes] + sparse.diags_array(inhibition), matrix[nodes:] - members * inhibition
+    weights, pooled = matrix[:nodes] + sparse.diags_array(inhibition), sparse.csr_array(matrix[nodes:] - members * inhibition)
     start = np.zeros(nodes)
-    for node, _, activation in job.trial(job.items[0]).starts:
+    for node, _, activation in replay.trial.starts:
         start[node] = activation
-    order = np.argsort(pools["noisiness"][pool_of] == 0, kind="stable")
+    order = np.argsort(noise == 0, kind="stable")
     if dense:
         weights = (weights + members.T @ pooled).toarray()
 
@@ -61,9 +62,10 @@ def dynamics(job: Job, dense: bool) -> Dynamics:
         pool_of[order],
         column(pools["decay"][pool_of]),
         column(pools["threshold"][pool_of]),
-        column(pools["noisiness"][pool_of])[: np.count_nonzero(pools["noisiness"][pool_of])],
+        column(noise)[: np.count_nonzero(noise)],
+        float(pools["noise_growth"][pools["rule"] == Rule.LINEAR].max(initial=0)),
         column(start),
-        linear=not (pools["rule"] == Rule.INTERACTIVE).any(),
+        replay.outcome.steps,
     )
 
 
@@ -72,25 +74,31 @@ def step(xp: Any, d: Dynamics, a: Any, z: Any) -> Any:
     net = d.weights @ out
     if d.pooled is not None:
         net = net + (d.pooled @ out)[d.pool_of]
-    a = xp.clip(a * (1 - d.decay) + net * xp.where(net > 0, 1 - a, a), 0, 1)
-    noisy, z = a[: len(z)], z * d.noise
-    return xp.concatenate([noisy + z * xp.where(z > 0, 1 - noisy, noisy), a[len(z) :]])
+    if d.growth:
+        a = a * (1 - d.decay) + net
+        noisy = a[: len(z)] + z * xp.sqrt(d.noise**2 + (d.growth * xp.maximum(a[: len(z)], 0)) ** 2)
+    else:
+        a = xp.clip(a * (1 - d.decay) + net * xp.where(net > 0, 1 - a, a), 0, 1)
+        noisy = a[: len(z)] + z * d.noise * xp.where(z > 0, 1 - a[: len(z)], a[: len(z)])
+    return xp.concatenate([noisy, a[len(z) :]])
 
 
-def numpy_batch(d: Dynamics, steps: int, runs: int) -> Callable[[int], object]:
+def numpy_batch(d: Dynamics, runs: int) -> Callable[[int], object]:
     def simulate(seed: int) -> object:
         random, a = np.random.Generator(np.random.SFC64(seed)), np.repeat(d.start, runs, axis=1)
-        for _ in range(steps):
+        for _ in range(d.steps):
             a = step(np, d, a, random.standard_normal((len(d.noise), runs), np.float32))
         return a
 
     return simulate
 
 
-def jax_batch(d: Dynamics, steps: int, runs: int, generator: str) -> Callable[[int], object]:
-    if d.pooled is not None:
-        from jax.experimental.sparse import BCSR
+def jax_batch(d: Dynamics, runs: int, generator: str = "threefry2x32") -> Callable[[int], object]:
+    import jax
+    import jax.numpy as jnp
+    from jax.experimental.sparse import BCSR
 
+    if d.pooled is not None:
         d = d._replace(weights=BCSR.from_scipy_sparse(d.weights), pooled=BCSR.from_scipy_sparse(d.pooled))
 
     @jax.jit
@@ -98,12 +106,12 @@ def jax_batch(d: Dynamics, steps: int, runs: int, generator: str) -> Callable[[i
         def advance(a: Any, key: Any) -> tuple[Any, None]:
             return step(jnp, d, a, jax.random.normal(key, (len(d.noise), runs))), None
 
-        return jax.lax.scan(advance, jnp.repeat(d.start, runs, axis=1), jax.random.split(key, steps))[0]
+        return jax.lax.scan(advance, jnp.repeat(d.start, runs, axis=1), jax.random.split(key, d.steps))[0]
 
     return lambda seed: simulate(jax.random.key(seed, impl=generator)).block_until_ready()
 
 
-def runs_a_second(batch: Callable[[int], object], runs: int, total: int, repeats: int = 3) -> float:
+def runs_a_second(batch: Callable[[int], object], runs: int, total: int, repeats: int = 2) -> float:
     """With one caller, or one for each core, whichever is quicker."""
     calls = max(CORES, total // runs)
 

@@ -4,6 +4,7 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from netc.base.terminal import aligned
 from netrun.threads import thread_count
 
 CORES = thread_count(None)
+
+_SCRATCH = tempfile.TemporaryDirectory()  # commands run here, so that they leave nothing behind
 
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 _WATCHER = """
@@ -24,10 +27,9 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 
 def best_time(work: Callable[[], object], repeats: int = 3) -> float:
-    """Seconds for the quickest of a few calls, after one that warms up."""
-    work()
+    """Seconds for the quickest of a first call and some repeats of it."""
     times = []
-    for _ in range(repeats):
+    for _ in range(1 + repeats):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
@@ -39,7 +41,7 @@ def run_command(*arguments: object, environment: dict[str, str] | None = None) -
     program = Path(sys.executable).with_name(str(arguments[0]))
     command = [sys.executable, "-S", "-c", _WATCHER, program, *map(str, arguments[1:])]
     result = subprocess.run(
-        command, env={**os.environ, **(environment or {})}, capture_output=True, text=True
+        command, env={**os.environ, **(environment or {})}, cwd=_SCRATCH.name, capture_output=True, text=True
     )
     if result.returncode:
         raise RuntimeError(f"{' '.join(map(str, arguments))} failed:\n{result.stderr}")

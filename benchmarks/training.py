@@ -10,7 +10,7 @@ import torch
 
 import netc
 import netrun
-from layer_peers import packed_by_hand, padded_rnn, trainer
+from layer_peers import gated_reader, packed_by_hand, padded_rnn, trainer
 from netrun.learning.updates import Updater
 from timing import CORES, best_time, report, run_command
 
@@ -64,6 +64,13 @@ def main() -> None:
         ]
         header = ["", "ms an update", "netrun is faster by", f"share of BLAS's {peak / 1e9:.0f} GFLOP/s"]
         report(f"{name}.net, 1,000 samples", header, rows)
+
+    network = netc.load("reader")
+    with Updater(network, network.values(), 1, CORES) as updater:
+        ours = netrun_update(updater)
+    theirs = best_time(trainer(gated_reader, updater, 128, UPDATES, partial(torch.optim.AdamW, fused=True)), 5) / UPDATES
+    rows = [(label, f"{1000 * t:.1f}", f"{t / ours:.2f}x") for label, t in (("netrun", ours), ("PyTorch, nn.LSTM, packed", theirs))]
+    report("reader.net, 128 samples", header[:3], rows)
 
     words = list(netc.load("bisyllabic").layers.corpus.words)
     with tempfile.TemporaryDirectory() as folder:

@@ -1,8 +1,9 @@
 """Stems, forms and morphs: what a target may be, and which nodes it switches on."""
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Literal
 
 from attrs import frozen
@@ -147,7 +148,7 @@ class Paradigm:
                 self._by_class.append(any(self._by_class[operand] for operand in condition.operands))
         self._known: dict[tuple[int, tuple[int, ...]], int] = {}
         self._shares: dict[tuple[tuple[int, ...], tuple[int, ...]], list[int]] = {}
-        self._sets: dict[int, int] = {}  # classes mostly agree, so equal sets are kept once
+        self._sets: dict[int, int] = {}
 
     def cell(self, values: Sequence[int]) -> int:
         return sum(value * stride for value, stride in zip(values, self._strides, strict=True))
@@ -176,7 +177,7 @@ class Paradigm:
         key = (index, classes if self._by_class[index] else ())
         if key not in self._known:
             cells = self._work_out(self._morphology.conditions[index], classes)
-            self._known[key] = self._sets.setdefault(cells, cells)
+            self._known[key] = self._kept(cells)
         return self._known[key]
 
     def _work_out(self, condition: Condition, classes: tuple[int, ...]) -> int:
@@ -185,17 +186,24 @@ class Paradigm:
             if dimension < len(self._sizes):
                 return self.tagged(dimension, value)
             return self.everything if classes[dimension - len(self._sizes)] == value else 0
-        cells = 0 if condition.operator == "or" else self.everything
-        for operand in condition.operands:
-            part = self.where(operand, classes)
-            cells = cells | part if condition.operator == "or" else cells & part
-        return self.everything ^ cells if condition.operator == "not" else cells
+        parts = [self.where(operand, classes) for operand in condition.operands]
+        if condition.operator == "not":
+            return self.everything ^ parts[0] if parts[0] else self.everything
+        # A class is all cells or none, and is dealt with here without touching a long integer.
+        decisive, neutral = (self.everything, 0) if condition.operator == "or" else (0, self.everything)
+        if any(part is decisive for part in parts):
+            return decisive
+        return reduce(operator.or_ if condition.operator == "or" else operator.and_, [p for p in parts if p is not neutral] or [neutral])
 
     def allowed(self, classes: tuple[int, ...]) -> int:
-        cells = self.everything
-        for condition in self._morphology.forbidden:
-            cells &= ~self.where(condition, classes)
-        return cells
+        if (NONE, classes) not in self._known:
+            ruled_out = reduce(operator.or_, (self.where(index, classes) for index in self._morphology.forbidden), 0)
+            self._known[NONE, classes] = self._kept(self.everything ^ ruled_out)
+        return self._known[NONE, classes]
+
+    def _kept(self, cells: int) -> int:
+        """Classes mostly agree, so equal sets are kept once."""
+        return self._sets.setdefault(cells, cells) if cells and cells is not self.everything else cells
 
     def shares(self, morphs: Sequence[Morph], classes: tuple[int, ...]) -> list[int]:
         """The cells in which each of some rival morphs is the one used."""
@@ -204,8 +212,8 @@ class Paradigm:
             left, self._shares[key] = self.allowed(classes), []
             for morph in morphs:
                 cells = left & self.where(morph.condition, classes)
-                self._shares[key].append(self._sets.setdefault(cells, cells))
-                left ^= cells
+                self._shares[key].append(self._kept(cells))
+                left = left ^ cells if cells else left
         return self._shares[key]
 
     def name(self, cell: int) -> str:

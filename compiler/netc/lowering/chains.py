@@ -1,6 +1,6 @@
 """Control nodes and valves, and the table of states that a run moves through."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterator, Sequence
 
 from netc.base import limits
 from netc.checking.chains import END, PHONEME_AREAS, successor
@@ -38,16 +38,17 @@ def add_controls(graph: Graph) -> None:
             graph.watched[graph.node(f"valves.after_{valve.origin.text}", valve.name.text)] = valve.name.span
 
 
-def vote(
-    graph: Graph, voter: int, controls: Iterable[tree.Control], filled: Collection[str], gate: int = NONE
-) -> None:
+def vote(graph: Graph, voter: int, controls: Sequence[tree.Control], filled: tuple[str, ...], gate: int = NONE) -> None:
     """Link a morph or a syllable to the valves that lead through just the control nodes that it fills."""
-    for control in controls:
-        if control.optional and own_area(control):
-            valve = graph.node(
-                f"valves.{control.name.text}", "enter" if control.name.text in filled else "skip"
-            )
-            graph.link(voter, valve, graph.required("valves", "weight", control.name.span), gate=gate)
+
+    def valves() -> Iterator[tuple[int, int]]:
+        for control in controls:
+            if control.optional and own_area(control):
+                valve = graph.node(f"valves.{control.name.text}", "enter" if control.name.text in filled else "skip")
+                yield valve, graph.required("valves", "weight", control.name.span)
+
+    if controls:
+        graph.fan_out(voter, (controls[0].name.text, *filled), valves, gate)
 
 
 def add_areas(graph: Graph) -> dict[str, int]:

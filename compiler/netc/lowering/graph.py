@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -37,6 +37,9 @@ class Graph:
         self.watched: dict[int, Span] = {}  # nodes to warn of, if nothing can activate them
         self._links = array("i")  # five columns; a receiver below zero is a pool
         self._factors = array("f")
+        self._fans: dict[tuple[str, ...], tuple[list[tuple[int, int]], list[tuple[int, int]]]] = {}
+        self._fanned = 0
+        self._settings: dict[tuple[str, str], int] = {}
         self._missing: set[str] = set()
         self._endings: dict[str, list[int]] = defaultdict(list)
         self._indexed = 0
@@ -80,8 +83,16 @@ class Graph:
             self._links.extend((sender, receiver, gate, weight, reach))
             self._factors.append(factor)
 
+    def fan_out(self, sender: int, key: tuple[str, ...], receivers: Callable[[], Iterable[tuple[int, int]]], gate: int) -> None:
+        """Link to receivers, with their weights, that many senders share. They are found once for each key."""
+        if key not in self._fans:
+            self._fans[key] = ([pair for pair in receivers() if pair[1] != NONE], [])
+        pairs, senders = self._fans[key]
+        senders.append((sender, gate))
+        self._fanned += len(pairs)
+
     def check_size(self, span: Span, more_links: int = 0) -> None:
-        if len(self.labels) > limits.NODES or len(self._factors) + more_links > limits.LINKS:
+        if len(self.labels) > limits.NODES or len(self._factors) + self._fanned + more_links > limits.LINKS:
             self.report.error(
                 span, f"a network has at most {limits.NODES:,} nodes and {limits.LINKS:,} links"
             )
@@ -89,8 +100,10 @@ class Graph:
 
     def setting(self, level: str, name: str) -> int:
         """A setting's parameter, or NONE if it is not given."""
-        full = f"{level}.{name}"
-        return self.parameters.index(full) if full in self.parameters else NONE
+        if (level, name) not in self._settings:
+            full = f"{level}.{name}"
+            self._settings[level, name] = self.parameters.index(full) if full in self.parameters else NONE
+        return self._settings[level, name]
 
     def required(self, level: str, name: str, needed_at: Span) -> int:
         weight = self.setting(level, name)
@@ -169,10 +182,16 @@ class Graph:
         return tuple(pools)
 
     def finished_links(self, final: Ints) -> Links:
-        sender, receiver, gate, parameter, reach = np.array(self._links, np.int32).reshape(-1, 5).T.copy()
+        tables = [np.array(self._links, np.int32).reshape(-1, 5)]
+        for pairs, senders in (fan for fan in self._fans.values() if fan[0]):
+            table = np.full((len(senders), len(pairs), 5), Reach.ALWAYS, np.int32)
+            table[:, :, [0, 2]], table[:, :, [1, 3]] = np.array(senders)[:, None], pairs
+            tables.append(table.reshape(-1, 5))
+        sender, receiver, gate, parameter, reach = np.concatenate(tables).T.copy()
+        factor = np.concatenate([np.array(self._factors, np.float32), np.ones(self._fanned, np.float32)])
         # Pools count down from -1, so an index from the end finds their place after the nodes.
         places = np.concatenate([final, ints(range(len(final) + len(self.pools) - 1, len(final) - 1, -1))])
         gate = np.where(gate == NONE, gate, final[gate])
         return Links(
-            final[sender], places[receiver], gate, parameter, np.array(self._factors, np.float32), reach
+            final[sender], places[receiver], gate, parameter, factor, reach
         )

@@ -77,7 +77,7 @@ class SelectionNetwork:
                 f"morphemes.{slot}", allomorph.morph.spelling or "nothing"
             )
             controls = graph.model.chains.positions.get(slot, [])
-            vote(graph, node, controls, [framed.position for framed in allomorph.syllables])
+            vote(graph, node, controls, tuple(framed.position for framed in allomorph.syllables))
             for framed in allomorph.syllables:
                 position = self._position(controls, framed.position, allomorph.at)
                 syllable = self._syllable(framed, position.control)
@@ -103,7 +103,7 @@ class SelectionNetwork:
             assert position.through
             lower = graph.model.chains.chains[position.through.text].controls
             control = graph.node("controls", framed.position)
-            vote(graph, node, lower, dict(framed.slots), gate=control)
+            vote(graph, node, lower, tuple(slot for slot, _ in framed.slots), gate=control)
             gate = control if graph.model.pools["syllables"].gated else NONE
             for slot, symbol in framed.slots:
                 for sound in self._words.phonology.archiphonemes.get(symbol, (symbol,)):
