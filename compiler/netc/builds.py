@@ -191,6 +191,15 @@ def _refreshed(path: Path) -> tuple[_Build, Path]:
     return build, source
 
 
+def source_files(network: Network) -> list[Path]:
+    """The source, and its imports, parts and corpora."""
+    paths = [Path(network.folder, network.name + SOURCE_SUFFIX)]
+    for dependency in network.dependencies[1:]:
+        importer = paths[dependency.importer]
+        paths.append(Loader().find(dependency.name, importer) or importer.parent / dependency.name)
+    return paths
+
+
 def _is_fresh(build: _Build, source: Path) -> bool:
     """Whether each file, looked up anew, has the content that it was compiled with."""
     loader, paths = Loader(), list[Path]()

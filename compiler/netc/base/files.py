@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
 
 from netc.base import limits
@@ -14,6 +15,7 @@ SOURCE_SUFFIX = ".net"
 COMPILED_SUFFIX = ".netc"
 WEIGHTS_SUFFIX = ".weights"
 CHECKPOINT_SUFFIX = ".checkpoint"
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
@@ -70,8 +72,20 @@ def check_output(path: PathLike, *inputs: PathLike | None) -> None:
         raise NetcError(f"{path}: names that end in {target.suffix} are for networks; choose another")
     if any(given and os.path.realpath(given) == os.path.realpath(path) for given in inputs):
         raise NetcError(f"{path}: this command reads that file, and will not write over it")
+    if target.suffix.lower() in WORKBOOK_SUFFIXES:
+        raise NetcError(f"{path}: workbooks cannot be written; tables are CSV, so end the name in .csv")
     if not os.path.isdir(target.parent):
         raise NetcError(f"{path}: cannot be written: there is no folder '{target.parent}'")
+
+
+def check_outputs(outputs: Iterable[PathLike | None], *inputs: PathLike | None) -> None:
+    """`check_output` for each result that was asked for; no two may share a file."""
+    taken = set()
+    for path in filter(None, outputs):
+        check_output(path, *inputs)
+        if os.path.realpath(path) in taken:
+            raise NetcError(f"{path}: two results would be written to that file; give each its own")
+        taken.add(os.path.realpath(path))
 
 
 def cache_folder(name: str) -> Path | None:

@@ -11,13 +11,12 @@ from typing import NamedTuple
 from attrs import frozen
 
 from netc.base.errors import NetcError, listing, nearest, normal
-from netc.base.files import PathLike, read_bytes, read_text
+from netc.base.files import WORKBOOK_SUFFIXES, PathLike, read_bytes, read_text
 
 Names = Mapping[str, Sequence[str]]  # our name for a column -> other headings that mean it
 _Line = tuple[int, list[str]]
 
 _SEPARATORS = ("\t", ";", ",", "|")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _MISSING = frozenset(["", "#", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"])
 _LINES_ABOVE_HEADER = 30
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
@@ -29,6 +28,14 @@ _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+")
 class Record(NamedTuple):
     line: int
     cells: dict[str, str]
+
+
+class MissingColumnError(NetcError):
+    """A table lacks a required column; `column` is our name for it."""
+
+    def __init__(self, message: str, column: str = "") -> None:
+        super().__init__(message)
+        self.column = column
 
 
 @frozen
@@ -45,6 +52,16 @@ class InputTable:
 
     def others(self, record: Record, used: Collection[str]) -> dict[str, str]:
         return {column: cell for column, cell in record.cells.items() if column not in used}
+
+    def refuse_misspelt(self, optional: Names) -> None:
+        """Refuse an unused heading that is nearly that of an optional column which the table lacks."""
+        lacking = [name for ours in optional if ours not in self.columns for name in (*optional[ours], ours)]
+        for column, heading in zip(self.columns, self.headings, strict=True):
+            if column not in optional and (close := nearest(heading, lacking, cutoff=0.79)):
+                raise NetcError(
+                    f"{self.name}: the column '{heading}' would be ignored; did you mean '{close[0]}'? "
+                    "If not, give it a less similar heading"
+                )
 
     def numbers(self, column: str) -> list[float | None]:
         """A column as numbers, with None where one is missing. A column uses one decimal sign."""
@@ -97,7 +114,7 @@ def read_table(
 
     With `or_list`, a file of one item a line, with no header, gives the first required column.
     """
-    workbook = Path(path).suffix.lower() in _WORKBOOKS
+    workbook = Path(path).suffix.lower() in WORKBOOK_SUFFIXES
     try:
         readings = _sheets(path) if workbook else _splits(read_text(path))
         return _find_table(str(path), readings, required, optional or {}, or_list)
@@ -171,7 +188,9 @@ def _find_table(
     heading = next(iter(required[missing[0]]), missing[0]) if missing else next(iter(required))
     close = nearest(heading, cells, cutoff=0.6)
     hint = f"is it '{close[0]}'?" if close else f"this row has {listing(filter(None, cells), 'and')}"
-    raise NetcError(f"{name}:{number}: no column is headed '{heading}'; {hint}")
+    raise MissingColumnError(
+        f"{name}:{number}: no column is headed '{heading}'; {hint}", next(iter(missing), "")
+    )
 
 
 def _is_comment(cells: list[str]) -> bool:

@@ -1,11 +1,12 @@
 """Checks a model's symbols, and reads its corpus with them."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
 from netc.base.diagnostics import Report
-from netc.base.errors import NetcError
+from netc.base.errors import NetcError, listing
 from netc.base.files import digest
 from netc.base.tables import InputTable
 from netc.checking.names import by_name, distinct
@@ -52,7 +53,9 @@ def check_symbols(program: Program, report: Report) -> dict[str, Alphabet]:
     return alphabets
 
 
-def check_corpus(program: Program, alphabets: Iterable[Alphabet], report: Report) -> Corpus | None:
+def check_corpus(
+    program: Program, alphabets: Iterable[Alphabet], report: Report, *, uses_frequency: bool
+) -> Corpus | None:
     """The last corpus that is declared, so that a file can replace the one that it imports."""
     statements = program.all(tree.Corpus)
     if not statements:
@@ -91,6 +94,14 @@ def check_corpus(program: Program, alphabets: Iterable[Alphabet], report: Report
     sets, set_of = _sets(statement, table, words, report)
     if len(report.errors) > errors:
         return None
+    if "frequency" not in table.columns and uses_frequency:
+        report.warn(
+            statement.path.span,
+            "a formula uses frequency, but this corpus has no such column, so every word's is 1",
+            f"head the column {listing(HEADINGS['frequency'])}; the table has {listing(table.headings, 'and')}",
+        )
+    _warn_of_stray_splits(statement, table, report)
+    _warn_of_leaks(statement, words, sets, set_of, report)
     symbols = {name: tuple(column) for name, column in cells.items()}
     return Corpus(path.name, words, symbols, floats(count or 0 for count in frequency), sets, set_of)
 
@@ -122,6 +133,45 @@ def _sets(
     if not (set_of == 0).any():
         report.error(statement.path.span, "no words are left to train on")
     return tuple(sets), set_of
+
+
+def _warn_of_stray_splits(statement: tree.Corpus, table: InputTable, report: Report) -> None:
+    """A corpus may have splits that the model leaves alone, so only empty ones and likely slips are reported."""
+    labels = [record.cells.get("split", "").casefold() for record in table.records]
+    counts, named = Counter(labels), [n.text.casefold() for n in (*statement.training, *statement.held_out)]
+    fate = "neither trained nor held out" if statement.training else "trained on"
+    for label, count in counts.items():
+        meant = [name for name in named if counts[name] >= count and _is_slip(label, name)]
+        if label not in named and (meant or (statement.training and not label)):
+            what = f"the split '{label}'" if label else "no split"
+            rows = f"1 row has {what}, and is" if count == 1 else f"{count:,} rows have {what}, and are"
+            first = f"see {table.place(table.records[labels.index(label)])}"
+            report.warn(
+                statement.path.span,
+                f"{rows} {fate}",
+                f"{first}; did you mean {meant[0]}?" if meant else first,
+            )
+
+
+def _is_slip(label: str, name: str) -> bool:
+    """Whether they differ by one edit; names such as a and b, or fold1 and fold2, do so on purpose."""
+    from rapidfuzz.distance import OSA
+
+    return len(name) > 3 and (label + name).isalpha() and OSA.distance(label, name) == 1
+
+
+def _warn_of_leaks(
+    statement: tree.Corpus, words: tuple[str, ...], sets: tuple[str, ...], set_of: Ints, report: Report
+) -> None:
+    trained = {words[row].lower() for row in np.flatnonzero(set_of == 0).tolist()}
+    for number, name in enumerate(sets[1:], 1):
+        held_out = (words[row].lower() for row in np.flatnonzero(set_of == number).tolist())
+        if both := sorted(trained.intersection(held_out)):
+            report.warn(
+                statement.path.span,
+                f"words of the held-out split '{name}' are also trained on: {listing(both, 'and')}",
+                "keep each word in one split, or the held-out accuracy overstates generalisation",
+            )
 
 
 def check_mergers(program: Program, alphabet: Alphabet) -> tuple[tuple[Word, Word], ...]:

@@ -50,7 +50,11 @@ def lower_layers(
     report.stop_on_errors()
     wiring = check_wiring(drafts, report)
     codings = {draft.coding: draft.at for draft in drafts.values() if draft.coding}
-    corpus = check_corpus(program, (coding.alphabet for coding in codings), report)
+    formulas = [*(phase.scale for phase in phases), *(d.fields.get("gain", ()) for d in drafts.values())]
+    uses_frequency = any("frequency" in formula for formula in formulas)
+    corpus = check_corpus(
+        program, (coding.alphabet for coding in codings), report, uses_frequency=uses_frequency
+    )
     order = [name for stage in wiring.stages for name in stage]
     phases = tuple(with_frozen(phase, program, order, report) for phase in phases)
     report.stop_on_errors()

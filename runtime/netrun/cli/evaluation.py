@@ -9,7 +9,7 @@ import netc
 import netrun
 from netc.base import terminal
 from netc.base.errors import UsageError
-from netc.base.files import check_output
+from netc.base.files import check_outputs
 from netc.base.terminal import Format, FormatOption
 from netrun.cli.options import (
     Latency,
@@ -85,13 +85,13 @@ def evaluate(
         participants is None and (updates is not None or scheduler)
     ):
         raise UsageError("--updates and --scheduler go with --participants, and --weights does not")
-    for output in filter(None, (report, items)):
-        check_output(output, latencies, design, *nonwords or (), *compare or ())
     from netrun.reports.evaluation import describe
 
     low, high = (number(part, "--trim") for part in trim.split(":"))
     headings = (word_column, latency_column, decision_column, correct_column, pos_column, morphemes_column)
     model, parameters = netc.load(network), overrides(settings)
+    tables = (latencies, design, *(nonwords or ()), *(compare or ()))
+    check_outputs((report, items), *tables, network, *(weights or ()), *netc.source_files(model))
     with terminal.progress_bar("evaluating") as progress:
         if participants is not None:
             weights = netrun.train_participants(

@@ -9,7 +9,7 @@ import netc
 import netrun
 from netc.base import terminal
 from netc.base.errors import UsageError
-from netc.base.files import check_output
+from netc.base.files import check_outputs
 from netc.base.results import Table
 from netc.base.terminal import Format, FormatOption
 from netrun.cli.options import (
@@ -102,9 +102,8 @@ def name(
     wanted, parameters = wanted_words(words, file), overrides(settings)
     if (layer is None) != (activations is None):
         raise UsageError("--layer and --activations go together, as in: --layer plan --activations plan.csv")
-    for output in filter(None, (activations, view)):
-        check_output(output, file)
     model = netc.load(network)
+    check_outputs((activations, view), file, network, weights, *netc.source_files(model))
     shared: dict[str, Any] = {
         "weights": weights,
         "parameters": parameters,

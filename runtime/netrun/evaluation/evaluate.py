@@ -65,7 +65,9 @@ def evaluate(
     lists = [nonwords] if isinstance(nonwords, str | os.PathLike) else nonwords
     sets = [found for path in lists for found in read_word_sets(path, first.reader.coding.alphabet)]
     plan = read_design(design, factors, levels) if design is not None else None
-    others = {Path(path).stem: read_people(path, Columns(trim=(0, np.inf))) for path in compare}
+    others = {
+        Path(path).stem: read_people(path, Columns(trim=(0, np.inf)), of_model=True) for path in compare
+    }
     progress(0, len(models) + 1, "lexical variables")
     words = _training_words(first, people)
     rivals = {

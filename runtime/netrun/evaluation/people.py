@@ -8,7 +8,7 @@ from attrs import Factory, frozen
 
 from netc.base.errors import NetcError, UsageError
 from netc.base.files import PathLike
-from netc.base.tables import InputTable, read_table
+from netc.base.tables import InputTable, MissingColumnError, heading_key, read_table
 from netrun.learning.naming import WORD_HEADINGS
 
 _NAMING = (
@@ -27,6 +27,10 @@ _TRUTH = dict.fromkeys(["1", "1.0", "1,0", "true", "t", "yes", "y", "correct", "
 _TRUTH |= dict.fromkeys(
     ["0", "0.0", "0,0", "false", "f", "no", "n", "incorrect", "wrong", "error", "epätosi"], False
 )
+_ERRORS = ("error", "errors", "err", "incorrect")  # headings under which 1 means wrong
+_VERDICTS = ("correct", "incorrect", "wrong", "error")  # cells that mean the same under any heading
+_OPTIONS = {"word": "--word-column", "naming": "--latency-column"}
+_LARGEST_Z = 10
 _SECONDS_BELOW = 20  # a median under this is in seconds
 CHECKED = {
     "orthographic_n": ("Ortho_N",),
@@ -72,7 +76,10 @@ class People:
         return [values.get(self.spelling_of(word) or "") for word in words]
 
 
-def read_people(path: PathLike, columns: Columns, tasks: tuple[str, ...] = ("naming",)) -> People:
+def read_people(
+    path: PathLike, columns: Columns, tasks: tuple[str, ...] = ("naming",), *, of_model: bool = False
+) -> People:
+    """With `of_model`, the latencies are another model's, on any scale, under the usual headings."""
     if not 0 <= columns.trim[0] < columns.trim[1] or not columns.trim_sd >= 0:
         raise UsageError(
             "trimming needs LOW:HIGH in ms with LOW below HIGH, and a number of SDs that is 0 or more"
@@ -81,7 +88,7 @@ def read_people(path: PathLike, columns: Columns, tasks: tuple[str, ...] = ("nam
         "word": (columns.word, WORD_HEADINGS),
         "naming": (columns.latency, _NAMING),
         "decision": (columns.decision, _DECISION),
-        "correct": (columns.correct, ("correct", "accuracy", "acc")),
+        "correct": (columns.correct, ("correct", "accuracy", "acc", *_ERRORS)),
         "part_of_speech": (columns.part_of_speech, ("POS", "part of speech")),
         "morphemes": (columns.morphemes, ("NMorph", "morphemes")),
     }
@@ -92,16 +99,22 @@ def read_people(path: PathLike, columns: Columns, tasks: tuple[str, ...] = ("nam
         if given or name in needed
     }
     optional = {name: headings for name, (_, headings) in usual.items() if name not in required}
-    table = read_table(path, required, {**optional, **CHECKED})
+    try:
+        table = read_table(path, required, {**optional, **CHECKED})
+    except MissingColumnError as error:
+        if of_model or error.column not in _OPTIONS:
+            raise
+        raise NetcError(f"{error} ({_OPTIONS[error.column]} HEADING names the column to use)") from None
     words = [record.cells["word"] for record in table.records]
     counts = Counter({"rows": len(words)})
-    # A few words given twice are still means; only a table that repeats its words throughout holds trials.
-    trials = len(set(words)) <= 0.8 * len(words) or (
-        "correct" in table.columns and {r.cells["correct"].casefold() for r in table.records} <= {*_TRUTH}
-    )
-    right = _correct(table) if trials and "correct" in table.columns else [True] * len(words)
+    # Among means, a column of accuracies holds shares, and says nothing of any one trial.
+    judged = len(set(words)) <= 0.8 * len(words) or ("correct" in table.columns and _holds_verdicts(table))
+    # Z-scores and a model's units cannot be trimmed in ms, so a few words given twice are just averaged.
+    scores = of_model or any(_are_z_scores(table.numbers(task)) for task in tasks if task in table.columns)
+    trials = judged or (len(set(words)) < len(words) and not scores)
+    right = _correct(table) if judged and "correct" in table.columns else [True] * len(words)
     latencies = {
-        task: _means(words, table.numbers(task), right, columns if trials else None, task, counts)
+        task: _means(words, table.numbers(task), right, columns if trials else None, task, counts, of_model)
         for task in tasks
         if task in table.columns
     }
@@ -121,13 +134,30 @@ def read_people(path: PathLike, columns: Columns, tasks: tuple[str, ...] = ("nam
     return People(table.name, latencies, facts, dict(counts), tuple(dict.fromkeys(words)))
 
 
+def _holds_verdicts(table: InputTable) -> bool:
+    cells = {record.cells["correct"].casefold() for record in table.records} - {"", "na"}
+    return bool(cells) and cells <= {*_TRUTH}
+
+
 def _correct(table: InputTable) -> list[bool]:
     for record in table.records:
         if record.cells["correct"].casefold() not in (*_TRUTH, "", "na"):
             raise NetcError(
                 f"{table.place(record)}: '{record.cells['correct']}' does not say whether the trial was correct; write 1 or 0"
             )
-    return [_TRUTH.get(record.cells["correct"].casefold(), False) for record in table.records]
+    inverted = heading_key(table.headings[table.columns.index("correct")]) in _ERRORS
+    cells = [record.cells["correct"].casefold() for record in table.records]
+    if inverted:  # errors are often the only rows that are marked
+        return [_TRUTH[cell] if cell in _VERDICTS else not _TRUTH.get(cell, cell == "na") for cell in cells]
+    return [_TRUTH.get(cell, False) for cell in cells]
+
+
+def _are_z_scores(times: list[float | None]) -> bool:
+    """Whether a column is small numbers on both sides of 0, rather than times with a code for the missing."""
+    small = [time for time in times if time is not None and abs(time) < _LARGEST_Z]
+    negative = [time for time in small if time < 0]
+    most = 2 * len(small) > sum(time is not None for time in times)
+    return most and (len(set(negative)) > 1 or any(time % 1 for time in negative))
 
 
 def _means(
@@ -137,12 +167,14 @@ def _means(
     trimming: Columns | None,
     task: str,
     counts: Counter[str],
+    any_scale: bool,
 ) -> dict[str, float]:
     present = [time for time in times if time is not None and time > 0]
     unit = 1000 if present and np.median(present) < _SECONDS_BELOW and trimming else 1
+    lowest = -_LARGEST_Z if not trimming and _are_z_scores(times) else 0
     kept: dict[str, list[float]] = defaultdict(list)
     for word, time, correct in zip(words, times, right, strict=True):
-        if time is None or (trimming and time <= 0):
+        if time is None or (time <= lowest and (trimming or not any_scale)):
             counts[f"rows without a {task} latency"] += 1
         elif not correct:
             counts[f"{task} trials dropped as incorrect"] += 1

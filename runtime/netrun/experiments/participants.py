@@ -11,6 +11,8 @@ from netc.base.notices import Progress, log, no_progress
 from netc.ir.network import Network
 from netc.ir.weights import Weights
 from netrun.experiments.cluster import run_tasks
+from netrun.learning.machine import layers_of
+from netrun.learning.schedule import Schedule
 from netrun.learning.training import train
 from netrun.learning.weights import find_weights, own_path, save_weights
 from netrun.threads import thread_count
@@ -36,10 +38,12 @@ def train_participants(
     }
     missing = [seed for seed, path in paths.items() if not os.path.exists(path)]
     for seed in paths.keys() - missing:
-        planned = find_weights(network, overrides, paths[seed])[0].planned
-        if updates not in (None, planned):
+        weights = find_weights(network, overrides, paths[seed])[0]
+        values = network.values(weights.overrides | overrides)
+        if (planned := weights.planned) != Schedule(layers_of(network).phases, values, updates).total:
             raise netc.NetcError(
-                f"{paths[seed]}: was trained for {planned:,} updates; move it away to train anew"
+                f"{paths[seed]}: was trained for {planned:,} updates; move it away to train anew, "
+                f"or give --updates {planned} to use it"
             )
     progress(0, len(missing), "training")
     tasks = run_tasks(_train, (network, updates, overrides), missing, thread_count(threads), scheduler)

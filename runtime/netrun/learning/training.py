@@ -1,6 +1,7 @@
 """`netrun.train`: runs a network's recipe, with a learning curve, checkpoints and a guard against divergence."""
 
 import os
+import shlex
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -102,7 +103,7 @@ def train(
             (),
             overrides,
         )
-    weights = evolve(_run(network, start, checkpoint, progress), moments={})
+    weights = evolve(_run(network, start, checkpoint, output, progress), moments={})
     trained = evolve(network, weights=weights)
     if checkpoint:
         save_weights(path, network, weights)
@@ -187,7 +188,9 @@ def _resumed(
     return start
 
 
-def _run(network: Network, start: Weights, checkpoint: Path | None, progress: Progress) -> Weights:
+def _run(
+    network: Network, start: Weights, checkpoint: Path | None, output: PathLike | None, progress: Progress
+) -> Weights:
     values = network.values(start.overrides)
     schedule = Schedule(layers_of(network).phases, values, start.planned)
     stride = max(1, min(_MOST_UPDATES_A_POINT, start.planned // _CURVE_POINTS))
@@ -255,8 +258,9 @@ def _run(network: Network, start: Weights, checkpoint: Path | None, progress: Pr
             if checkpoint:
                 save_weights(checkpoint, network, last_good())
                 if isinstance(stop, KeyboardInterrupt):
+                    place = f" -o {shlex.quote(os.fspath(output))}" if output is not None else ""
                     log.warning(
-                        f"stopped; {checkpoint} holds {good[0]:,} updates, and --resume goes on from there"
+                        f"stopped; {checkpoint} holds {good[0]:,} updates, and --resume{place} goes on from there"
                     )
             raise
         return last_good()

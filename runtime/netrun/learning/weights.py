@@ -109,6 +109,7 @@ def find_weights(
     network: Network, overrides: Mapping[str, float], path: Path | None = None
 ) -> tuple[Weights, str]:
     """The network's weights and where they came from: those given, else the user's, else the shipped ones."""
+    chosen = path is not None
     if path is None and network.weights:
         weights, origin = network.weights, f"{network.name}, as given"
     elif path is None and network.parts and not layers_of(network).learners():
@@ -126,9 +127,13 @@ def find_weights(
     trained_with = {name: value for name, value in weights.overrides.items() if name in known}
     if changed := differences(weights, fingerprint(network, network.values({**trained_with, **overrides}))):
         force = " --force" * (not origin.startswith("<bundled>"))
+        advice = f"undo that, or run: netrun train {network.name}.net{force}"
+        if overrides and not differences(weights, fingerprint(network, network.values(trained_with))):
+            advice = "leave out --set, or train with the same --set and -o FILE, and give --weights FILE"
+        elif chosen:
+            advice = "use the source that they were trained from, or move them away and train others"
         raise NetcError(
-            f"{origin}: these weights do not match {network.name}, because its {changed} changed; "
-            f"undo that, or run: netrun train {network.name}.net{force}"
+            f"{origin}: these weights do not match {network.name}, because its {changed} changed; {advice}"
         )
     if weights.updates < weights.planned:
         log.warning(
