@@ -12,6 +12,7 @@ from netc.tools.finnish.declensions import decline, is_back
 from netc.tools.finnish.entries import Entry
 
 COMPOUND_CLASSES = (None, 50, 51)
+_LOANS_AND_DERIVATIVES = (5, 6, 38, 39, 40)  # classes whose words often end in another by chance
 
 
 class Split(NamedTuple):
@@ -88,15 +89,20 @@ class Splitter:
 
     def _hidden(self, entry: Entry, word: str) -> Split:
         """A word with a class of its own can be a compound too, which matters if it changes the harmony."""
-        for cut in range(4, len(word) - 3):
-            alike = [
-                head
-                for head in self._words.get(word[cut:], [])
-                if (head.number, head.gradation) == (entry.number, entry.gradation)
-            ]
-            if alike and word[:cut] in self._modifiers and entry.number not in (5, 6, 38, 39, 40):
-                doubt = "it is taken as a compound, which makes it front" * (
-                    is_back(word) != is_back(word[cut:])
-                )
-                return Split(word[:cut], evolve(entry, lemma=word[cut:]), doubt)
-        return Split("", evolve(entry, lemma=word))
+        whole, doubt = evolve(entry, lemma=word), ""
+        for cut in range(2, len(word) - 2):
+            start, end = word[:cut], word[cut:]
+            if not any(
+                (head.number, head.gradation) == (entry.number, entry.gradation)
+                for head in self._words.get(end, [])
+            ):
+                continue
+            matters, listed = is_back(word) != is_back(end), start in self._modifiers
+            often_simple = entry.number in _LOANS_AND_DERIVATIVES
+            # Short parts match by chance more often, so they are followed only where the harmony is at stake.
+            if listed and not often_simple and min(len(start), len(end)) >= (3 if matters else 4):
+                taken = "it is taken as a compound, which makes it front" * matters
+                return Split(start, evolve(entry, lemma=end), taken)
+            if matters and (listed or not often_simple):
+                doubt = doubt or f"if it is a compound of {end}, it is front: give {end} as its head"
+        return Split("", whole, doubt)

@@ -7,6 +7,7 @@ from attrs import define
 
 from netc.base.errors import NetcError
 from netc.base.files import PathLike
+from netc.base.headings import refuse_misspelt
 from netc.base.tables import InputTable, Record, read_table
 
 _REQUIRED = {
@@ -42,6 +43,7 @@ class Entry:
 
 def read_entries(path: PathLike) -> list[Entry]:
     table = read_table(path, _REQUIRED, _OPTIONAL)
+    refuse_misspelt(table, _OPTIONAL)
     frequencies = table.numbers("frequency") if "frequency" in table.columns else [None] * len(table.records)
     return [
         _entry(table, record, frequency) for record, frequency in zip(table.records, frequencies, strict=True)

@@ -19,7 +19,7 @@ from netc.syntax.parser import quoted
 from netc.tools.finnish.compounds import Split, Splitter
 from netc.tools.finnish.declensions import Stems, decline, is_back, singular_of
 from netc.tools.finnish.entries import Entry, name_stems, read_entries
-from netc.tools.finnish.gradation import VOWELS
+from netc.tools.finnish.gradation import GRADES, VOWELS
 
 LEFT_OUT, DOUBTFUL = "left out", "doubtful"
 HEADER = 'import "finnish/nouns.net"\n'
@@ -136,9 +136,8 @@ class Writer:
             listed = [(kind, start + morph) for kind, morph in morphs.items()]
         for morph in {morph for _, morph in listed}:
             self._check_shape(morph)
-        doubts = "; ".join(
-            filter(None, [split.doubt and f"{split.modifier}|{split.head.lemma}: {split.doubt}", doubt])
-        )
+        parts = f"{split.modifier}|{split.head.lemma}: " if split.modifier else ""
+        doubts = "; ".join(filter(None, [split.doubt and parts + split.doubt, doubt, _ungraded(split.head)]))
         return _statement(entry.name, stems, listed, plural_only, entry.frequency), doubts
 
     def _check_shape(self, morph: str) -> None:
@@ -218,6 +217,15 @@ def _head_stems(head: Entry) -> tuple[Stems, bool, str]:
     if singular and head.plural_only is None and head.number in (5, 6):
         doubt = "it is taken as plural only; if it is a loan that ends in t, give it the number sg"
     return decline(singular or lemma, head.number, head.gradation), bool(singular), doubt
+
+
+def _ungraded(head: Entry) -> str:
+    """A doubt about a noun that has kk, pp or tt before its last vowel, but no gradation."""
+    found = re.search(f"(kk|pp|tt)[{VOWELS}]$", head.lemma)
+    if not found or head.gradation or head.number not in (1, 4, 5, 7, 9, 10, 14):
+        return ""
+    letter = next(letter for letter, (strong, _) in GRADES.items() if strong == found[1])
+    return f"it has no gradation, though {found[1]} nearly always has {letter}"
 
 
 def _needed(morphs: dict[str, str]) -> dict[str, str]:
