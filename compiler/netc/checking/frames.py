@@ -27,16 +27,36 @@ class Frames:
     def frame(self, morph: tree.Morph, slot: str) -> tuple[Framed, ...]:
         """The morph's syllables; none after an error."""
         errors, spelling = len(self._report.errors), morph.spelling
-        syllables = self._phonology.syllabify(spell(self._report, self._phonology, spelling))
+        sounds = spell(self._report, self._phonology, spelling)
+        syllables = self._phonology.syllabify(sounds)
         if morph.syllables:
             syllables = [syllable for given in morph.syllables for syllable in self._written(given)]
         positions = self._chains.positions.get(slot)
         if not positions or len(self._report.errors) > errors:
             return ()
+        if morph.syllables and not self._keeps(sounds, [s for part in syllables for s in part.sounds]):
+            written = "-".join("".join(syllable.sounds) for syllable in syllables)
+            hint = "syllables may gain or lose sounds at a morph's edges, but should keep the rest"
+            self._report.warn(
+                spelling.span, f"the syllables {written} change a sound of '{spelling.text}'", hint
+            )
         what = f"'{spelling.text}'" if spelling.text else "an empty morph"
         filled = self._fill(spelling, what, "syllable", len(syllables), positions)
         framed = [self._syllable(spelling, *pair) for pair in zip(filled, syllables, strict=False)]
         return tuple(framed) if len(self._report.errors) == errors else ()
+
+    def _keeps(self, spelled: Sequence[str], written: Sequence[str]) -> bool:
+        """Whether the two can be laid so that they overlap for most of the shorter one, and agree there."""
+        marks, choices = self._phonology.marks, self._phonology.archiphonemes
+        ours, theirs = (
+            [{s, *choices.get(s, ())} for s in side if s not in marks] for side in (spelled, written)
+        )
+        shorter = min(len(ours), len(theirs))
+        return not shorter or any(
+            all(a & b for a, b in zip(first[shift:], second, strict=False))
+            for first, second in ((ours, theirs), (theirs, ours))
+            for shift in range(len(first) - shorter // 2)
+        )
 
     def _written(self, given: tree.Name) -> list[Syllable]:
         """A syllable as the modeller cut it, whatever the clusters say."""

@@ -1,19 +1,23 @@
 """Warnings of a model that is legal but probably not what was meant."""
 
+import math
 import operator
+from collections.abc import Sequence
 from functools import reduce
+from itertools import product
 
 import numpy as np
 
 from netc.base.diagnostics import Report
-from netc.checking.words import Words
+from netc.checking.words import Entry, Words
 from netc.ir.arrays import Ints
 from netc.ir.circuit import Circuit
-from netc.ir.morphology import Morphology
+from netc.ir.morphology import Morphology, Paradigm
 from netc.ir.trials import Trials
 from netc.lowering.graph import Graph, level_of
 
 _SET_FROM_OUTSIDE = ("constant", "controls", "stems", "forms")
+_MOST_CLASS_COMBINATIONS = 4096
 
 
 def warn_of_unreachable_nodes(graph: Graph, circuit: Circuit, trials: Trials, final: Ints) -> None:
@@ -65,11 +69,27 @@ def warn_of_missing_forms(words: Words, morphology: Morphology, report: Report) 
                     f"{form} cannot be produced: '{entry.name.text}' has no morph for it",
                     hint,
                 )
-        for entry in [stem] if stem.classes else [stem, *words.slots]:  # another class may need a suffix
-            left = paradigm.everything
-            for allomorph in entry.allomorphs:
-                cells = left & paradigm.where(allomorph.morph.condition, stem.classes)
+        _warn_of_unused_morphs(stem, [stem.classes], paradigm, report)
+    # A suffix may be meant for a class that no stem has yet, so every combination of classes counts.
+    sizes = [len(dimension.tags) for dimension in morphology.dimensions if dimension.kind == "class"]
+    if words.stems and math.prod(sizes) <= _MOST_CLASS_COMBINATIONS:
+        combinations = list(product(*map(range, sizes)))
+        for slot in words.slots:
+            _warn_of_unused_morphs(slot, combinations, paradigm, report)
+
+
+def _warn_of_unused_morphs(
+    entry: Entry, combinations: Sequence[tuple[int, ...]], paradigm: Paradigm, report: Report
+) -> None:
+    unused = set(range(len(entry.allomorphs)))
+    for classes in combinations:
+        left = paradigm.everything
+        for index, allomorph in enumerate(entry.allomorphs):
+            if cells := left & paradigm.where(allomorph.morph.condition, classes):
                 left ^= cells
-                if not cells:
-                    hint = "no form meets its condition, or an earlier morph always comes first"
-                    report.warn(allomorph.at.span, f"'{allomorph.at.text or 'nothing'}' is never used", hint)
+                unused.discard(index)
+        if not unused:
+            return
+    for at in (entry.allomorphs[index].at for index in sorted(unused)):
+        hint = "no form meets its condition, or an earlier morph always comes first"
+        report.warn(at.span, f"'{at.text or 'nothing'}' is never used", hint)
