@@ -91,8 +91,8 @@ def fit(
         Path, typer.Argument(help="Counts or proportions, with a column for each response category.")
     ],
     target: Annotated[
-        str, typer.Option(help="If the network has several, and the table no such column.")
-    ] = "",
+        list[str] | None, typer.Option(help="If the network has several, and the table no such column.")
+    ] = None,
     competitor: options.Competitor = None,
     free: Annotated[
         list[str] | None, typer.Option(metavar="NAME=LOW:HIGH", help="Fit these, and not the source's.")
@@ -127,7 +127,7 @@ def fit(
         result = netrun.fit(
             network,
             table,
-            target=target,
+            target=options.single(target, "--target", "for several, give the table a target column") or "",
             competitor=competitor or "",
             free=ranges,
             criterion=criterion,

@@ -49,6 +49,13 @@ def names(text: str | None) -> list[str]:
     return [name.strip() for name in text.split(",")] if text else []
 
 
+def single(values: list[str] | None, option: str, hint: str) -> str | None:
+    """The value of an option that would otherwise keep only the last of several."""
+    if values and len(values) > 1:
+        raise UsageError(f"{option} is given {len(values)} times; {hint}")
+    return values[0] if values else None
+
+
 def number(text: str, option: str) -> float:
     try:
         return float(text)

@@ -18,8 +18,9 @@ from netrun.cli.options import Lesions, NetworkArgument, Seed, Settings, Threads
 
 def produce(
     network: NetworkArgument = None,
-    target: Annotated[
-        str | None, typer.Option(help="Morphs (linnu+ssa) or a lemma and form (lintu:ine.sg).")
+    given: Annotated[
+        list[str] | None,
+        typer.Option("--target", help="Morphs (linnu+ssa) or a lemma and form (lintu:ine.sg)."),
     ] = None,
     targets: options.Targets = None,
     competitor: options.Competitor = None,
@@ -46,15 +47,16 @@ def produce(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Produce a word, or count its slips over many runs."""
+    target = options.single(given, "--target", "for several, list them in a file and give --targets")
     if target is not None and targets is not None:
         raise UsageError("give either --target or --targets")
     if run is not None and (runs != 1 or seed is None):
         raise UsageError("--run replays one run of a batch: give the batch's --seed, and leave out --runs")
     curves = plot if runs == 1 or nodes else None
-    if (targets and (trace or view or curves)) or (nodes and not (trace or plot)):
-        raise UsageError(
-            "--trace, --view and a plot of curves need a single --target, and --nodes needs --trace or --plot"
-        )
+    if targets and (trace or view or curves):
+        raise UsageError("--trace, --view and a plot of curves need a single --target")
+    if nodes and not (trace or plot):
+        raise UsageError("--nodes needs --trace or --plot" + "; --view chooses its own nodes" * bool(view))
     for output in filter(None, (trace, view)):
         check_output(output)
     if plot:

@@ -167,14 +167,13 @@ def _ranges(
             f"a fit needs 1 to {_MOST_FREE} free parameters; declare one, as in 'free noise from 0 to 0.1', or give --free"
         )
     for name, (low, high) in ranges.items():
-        if (
-            name in overrides
-            or not low < high
-            or any(p.name == name and p.range.whole for p in network.parameters)
-        ):
-            raise UsageError(
-                f"{name} cannot be free: it needs a range from low to high, and cannot be set or be a count"
-            )
+        if name in overrides:
+            raise UsageError(f"{name} cannot be free and set as well")
+        if not low < high:
+            fault = f"{low:g} is above {high:g}" if low > high else f"{low:g} is not below {high:g}"
+            raise UsageError(f"the range of {name} must go from low to high, but {fault}")
+        if any(p.name == name and p.range.whole for p in network.parameters):
+            raise UsageError(f"{name} cannot be free, since it is a whole number")
         network.values({name: low})
     return ranges
 

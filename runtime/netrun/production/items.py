@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from attrs import Factory, frozen
 
 from netc.base.files import PathLike
+from netc.base.headings import refuse_misspelt
 from netc.base.tables import read_table
 from netrun.production.targets import Target
 
@@ -35,9 +36,9 @@ class Item:
 
 
 def read_requests(path: PathLike) -> list[Request]:
-    table = read_table(
-        path, {"target": ["target", "targets"]}, {"competitor": ["competitor", "competitors"]}, or_list=True
-    )
+    optional = {"competitor": ["competitor", "competitors"]}
+    table = read_table(path, {"target": ["target", "targets"]}, optional, or_list=True)
+    refuse_misspelt(table, optional)
     return [
         Request(
             r.cells["target"],

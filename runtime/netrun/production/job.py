@@ -124,7 +124,9 @@ class Job:
                 fails = self.category(place, alone) != self.task.categories[0]
                 found[place] = [self._row(place, result, runs, fails) for result in outputs]
         for place, problem in self.problems.items():
-            found[place] = [{"category": slips.REFUSED, "count": 0, "runs": 0, "problem": problem}]
+            found[place] = [
+                {"output": "", "category": slips.REFUSED, "count": 0, "runs": 0, "problem": problem}
+            ]
         return [
             {
                 "target": request.target or self.items[place].name if place in self.items else request.target,
