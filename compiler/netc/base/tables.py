@@ -53,16 +53,6 @@ class InputTable:
     def others(self, record: Record, used: Collection[str]) -> dict[str, str]:
         return {column: cell for column, cell in record.cells.items() if column not in used}
 
-    def refuse_misspelt(self, optional: Names) -> None:
-        """Refuse an unused heading that is nearly that of an optional column which the table lacks."""
-        lacking = [name for ours in optional if ours not in self.columns for name in (*optional[ours], ours)]
-        for column, heading in zip(self.columns, self.headings, strict=True):
-            if column not in optional and (close := nearest(heading, lacking, cutoff=0.79)):
-                raise NetcError(
-                    f"{self.name}: the column '{heading}' would be ignored; did you mean '{close[0]}'? "
-                    "If not, give it a less similar heading"
-                )
-
     def numbers(self, column: str) -> list[float | None]:
         """A column as numbers, with None where one is missing. A column uses one decimal sign."""
         cells = [re.sub(r"[\s']", "", record.cells[column]).replace("−", "-") for record in self.records]
