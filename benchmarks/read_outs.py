@@ -19,7 +19,9 @@ TERMS = {
     "-log(activation)": lambda items: -np.log(items["activation"]),
     "-log(familiarity)": lambda items: -np.log(items["familiarity"]),
     "direct.phonemes.entropy": lambda items: items["direct.phonemes.entropy"],
+    "log(activation) * direct.phonemes.entropy": lambda items: np.log(items["activation"]) * items["direct.phonemes.entropy"],
     "steps": lambda items: items["steps"],
+    "steps * steps": lambda items: items["steps"] ** 2,
 }
 
 
@@ -33,7 +35,7 @@ def main(latencies: str) -> None:
         human = items[f"people_{task}"]
         known, terms = np.isfinite(human), np.column_stack([np.ones(len(human)), *(term(items) for term in TERMS.values())])
         weights = np.linalg.lstsq(terms[known & fitting], human[known & fitting], rcond=None)[0]
-        print(f"{task}, fitted on {(known & fitting).sum():,} words:", *(f"{w:+.1f} * {name}" for w, name in zip(weights, ["1", *TERMS], strict=True)))
+        print(f"{task}, fitted on {(known & fitting).sum():,} words:", *(f"{w:+.2f} * {name}" for w, name in zip(weights, ["1", *TERMS], strict=True)))
         rows = []
         for name, members in groups.items():
             chosen = members & known & ~fitting
