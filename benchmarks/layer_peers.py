@@ -158,11 +158,17 @@ def gated_reader(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], An
         absent = (torch.arange(seen.shape[1]) >= batch.input_lengths[:, None])[:, None]
         focus, said, state, rows = torch.zeros(counts[0], hidden), torch.zeros(counts[0], phonemes), None, []
         for step, n in enumerate(counts):
-            state = decoder(torch.cat([said[:n], focus[:n], last[0, :n]], 1), state and (state[0][:n], state[1][:n]))
+            state = decoder(
+                torch.cat([said[:n], focus[:n], last[0, :n]], 1), state and (state[0][:n], state[1][:n])
+            )
             shown, said = functional.dropout(state[0], dropout), batch.targets[step, :n]
-            focus = functional.scaled_dot_product_attention(ask(shown)[:, None], seen[:n], seen[:n], ~absent[:n])[:, 0]
+            focus = functional.scaled_dot_product_attention(
+                ask(shown)[:, None], seen[:n], seen[:n], ~absent[:n]
+            )[:, 0]
             rows.append((torch.cat([shown, focus], 1), said))
         states, targets = map(torch.cat, zip(*rows, strict=True))
-        return functional.cross_entropy(say(functional.dropout(choose(states).tanh(), dropout)), targets, reduction="sum")
+        return functional.cross_entropy(
+            say(functional.dropout(choose(states).tanh(), dropout)), targets, reduction="sum"
+        )
 
     return model, prepare, loss

@@ -1,6 +1,6 @@
 """Size, speed and correctness of Finnish networks, from 100 nouns to all of Kotus's list.
 
-    python benchmarks/lexicon.py KOTUS.tsv
+python benchmarks/lexicon.py KOTUS.tsv
 """
 
 import random
@@ -9,12 +9,11 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from localist_peers import dynamics, jax_batch, numpy_batch, runs_a_second
-from timing import best_time, report, run_command
-
 import netc
 import netrun
+from localist_peers import dynamics, jax_batch, numpy_batch, runs_a_second
 from netrun.production.items import Request
+from timing import best_time, report, run_command
 
 CASES = ["nom", "gen", "par", "ine", "ela", "ill", "ade", "abl", "all", "ess", "tra", "abe"]
 FORMS = [*(f"{case}.{number}" for number in ("sg", "pl") for case in CASES), "ins.pl", "com.pl"]
@@ -22,7 +21,11 @@ FORMS = [*(f"{case}.{number}" for number in ("sg", "pl") for case in CASES), "in
 
 def every_form(network: netc.Network) -> list[str]:
     """A plural-only noun, the last of the classes, has no singular."""
-    return [f"{stem.name}:{form}" for stem in network.morphology.stems for form in FORMS[len(CASES) * stem.classes[-1] :]]
+    return [
+        f"{stem.name}:{form}"
+        for stem in network.morphology.stems
+        for form in FORMS[len(CASES) * stem.classes[-1] :]
+    ]
 
 
 def contests(network: netc.Network, count: int) -> list[Request]:
@@ -37,29 +40,59 @@ def measure(source: Path, peers: bool) -> list[object]:
     counts, targets = netc.inspect(network).summary, [request.target for request in contests(network, 20_000)]
     calm = len(targets) / best_time(lambda: netrun.produce(network, targets, noise=0), 0)
     request, runs = contests(network, 1)[0], max(256, 10**7 // counts["nodes"])
-    noisy = runs / best_time(lambda: netrun.produce(network, request.target, competitor=request.competitor, runs=runs, seed=1), 1)
-    row = [f"{counts[name]:,}" for name in ("stems", "nodes", "links")] + [seconds, megabytes, f"{calm:,.0f}", f"{noisy:,.0f}"]
+    noisy = runs / best_time(
+        lambda: netrun.produce(network, request.target, competitor=request.competitor, runs=runs, seed=1), 1
+    )
+    row = [f"{counts[name]:,}" for name in ("stems", "nodes", "links")] + [
+        seconds,
+        megabytes,
+        f"{calm:,.0f}",
+        f"{noisy:,.0f}",
+    ]
     if not peers:
         return [*row, None, None, None]
     d = dynamics(network, request, dense=False)
-    rates = [runs_a_second(batch(d, 32), 32, 64, repeats=int(batch is jax_batch)) for batch in (numpy_batch, jax_batch)]
+    rates = [
+        runs_a_second(batch(d, 32), 32, 64, repeats=int(batch is jax_batch))
+        for batch in (numpy_batch, jax_batch)
+    ]
     return [*row, *rates, f"{noisy / max(rates):.0f}x"]
 
 
 def behaviour(network: netc.Network) -> None:
     targets = every_form(network)
-    wrong = sum(kind != "correct" for i in range(0, len(targets), 50_000) for kind in netrun.produce(network, targets[i : i + 50_000], noise=0)["category"])
+    wrong = sum(
+        kind != "correct"
+        for i in range(0, len(targets), 50_000)
+        for kind in netrun.produce(network, targets[i : i + 50_000], noise=0)["category"]
+    )
     contested = netrun.produce(network, contests(network, 20_000), noise=0)["category"].count("correct")
-    print(f"without noise: {wrong} of {len(targets):,} forms are wrong; with a competitor, {contested:,} of 20,000 are right\n")
+    print(
+        f"without noise: {wrong} of {len(targets):,} forms are wrong; with a competitor, {contested:,} of 20,000 are right\n"
+    )
     rows = []
     for noise, influence in ((0.005, 0.3), (0.01, 0.3), (0.02, 0.3), (0.03, 0.3), (0.05, 0.3), (0.01, 0)):
-        table = netrun.produce(network, contests(network, 512), noise=noise, seed=1, parameters={"harmony.influence": influence})
+        table = netrun.produce(
+            network, contests(network, 512), noise=noise, seed=1, parameters={"harmony.influence": influence}
+        )
         pooled = table.summary["pooled"]
         errors = Counter(pooled["categories"]) - Counter(correct=pooled["runs"])
         commonest = [f"{kind} ({count / errors.total():.0%})" for kind, count in errors.most_common(1)]
         harmonic = f"{pooled['keeping_harmony'] / max(1, pooled['slips']):.0%}"
-        rows.append([noise, "on" if influence else "off", f"{errors.total() / pooled['runs']:.1%}", harmonic, *(commonest or [""])])
-    report("512 random pairs", ["noise", "harmony nodes", "errors", "slips that keep harmony", "commonest slip"], rows)
+        rows.append(
+            [
+                noise,
+                "on" if influence else "off",
+                f"{errors.total() / pooled['runs']:.1%}",
+                harmonic,
+                *(commonest or [""]),
+            ]
+        )
+    report(
+        "512 random pairs",
+        ["noise", "harmony nodes", "errors", "slips that keep harmony", "commonest slip"],
+        rows,
+    )
 
 
 def main(kotus: str) -> None:
@@ -70,10 +103,24 @@ def main(kotus: str) -> None:
         rows = []
         for size in (100, 1000, 10_000):
             source = Path(folder, f"{size}.net")
-            source.write_text("\n".join(['import "finnish/nouns.net"', *random.Random(size).sample(stems, size)]), encoding="utf-8")
+            source.write_text(
+                "\n".join(['import "finnish/nouns.net"', *random.Random(size).sample(stems, size)]),
+                encoding="utf-8",
+            )
             rows.append(measure(source, peers=size > 100))
         rows.append(measure(whole, peers=False))
-        header = ["nouns", "nodes", "links", "compile s", "MB", "forms/s", "noisy runs/s", "scipy.sparse", "JAX", "netrun is faster by"]
+        header = [
+            "nouns",
+            "nodes",
+            "links",
+            "compile s",
+            "MB",
+            "forms/s",
+            "noisy runs/s",
+            "scipy.sparse",
+            "JAX",
+            "netrun is faster by",
+        ]
         report("Finnish lexicons", header, rows)
         behaviour(netc.load(whole.with_suffix(".netc")))
 

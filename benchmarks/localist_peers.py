@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
-from timing import CORES, best_time
 
 import netc
 from netc.ir.circuit import Reach, Rule
 from netrun.production.items import Request
 from netrun.production.job import Job
 from netrun.production.tracing import Replay
+from timing import CORES, best_time
 
 
 class Dynamics(NamedTuple):
@@ -41,11 +41,16 @@ def dynamics(network: Any, request: Request, dense: bool) -> Dynamics:
     replay = Replay.of(job, values, 1, 1, ())
     circuit, pools = replay.circuit, replay.net.pools
     links, nodes, pool_of = circuit.links, len(circuit.names), circuit.pool_of
-    weight = links.factor * np.array(list(values.values()))[links.parameter] * (links.reach != Reach.ON_SELECTION)
+    weight = (
+        links.factor * np.array(list(values.values()))[links.parameter] * (links.reach != Reach.ON_SELECTION)
+    )
     matrix = sparse.csr_array((weight, (links.receiver, links.sender)), (nodes + len(pools), nodes))
     inhibition, noise = pools["inhibition"][pool_of], pools["noisiness"][pool_of]
     members = sparse.csr_array((np.ones(nodes), (pool_of, np.arange(nodes))), (len(pools), nodes))
-    weights, pooled = matrix[:nodes] + sparse.diags_array(inhibition), sparse.csr_array(matrix[nodes:] - members * inhibition)
+    weights, pooled = (
+        matrix[:nodes] + sparse.diags_array(inhibition),
+        sparse.csr_array(matrix[nodes:] - members * inhibition),
+    )
     start = np.zeros(nodes)
     for node, _, activation in replay.trial.starts:
         start[node] = activation

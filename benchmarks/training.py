@@ -68,8 +68,14 @@ def main() -> None:
     network = netc.load("reader")
     with Updater(network, network.values(), 1, CORES) as updater:
         ours = netrun_update(updater)
-    theirs = best_time(trainer(gated_reader, updater, 128, UPDATES, partial(torch.optim.AdamW, fused=True)), 5) / UPDATES
-    rows = [(label, f"{1000 * t:.1f}", f"{t / ours:.2f}x") for label, t in (("netrun", ours), ("PyTorch, nn.LSTM, packed", theirs))]
+    theirs = (
+        best_time(trainer(gated_reader, updater, 128, UPDATES, partial(torch.optim.AdamW, fused=True)), 5)
+        / UPDATES
+    )
+    rows = [
+        (label, f"{1000 * t:.1f}", f"{t / ours:.2f}x")
+        for label, t in (("netrun", ours), ("PyTorch, nn.LSTM, packed", theirs))
+    ]
     report("reader.net, 128 samples", header[:3], rows)
 
     words = list(netc.load("bisyllabic").layers.corpus.words)

@@ -114,7 +114,9 @@ def likeness(entry: Entry, forms: dict[str, set[str]]) -> int:
     """Classes that share their usual forms differ in which other genitive plurals they allow."""
     iden = entry.number in (2, 3, 4, 6, 11, 12, 13, 14, 15, 17, 18, 19, 20, 41, 43, 44, 47, 48)
     ten = any(re.search("[lnrs]ten$", form) for form in forms["gen.pl"])
-    return (iden == any(form.endswith("iden") for form in forms["gen.pl"])) + (entry.number == (26 if ten else 23))
+    return (iden == any(form.endswith("iden") for form in forms["gen.pl"])) + (
+        entry.number == (26 if ten else 23)
+    )
 
 
 if __name__ == "__main__":

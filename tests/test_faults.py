@@ -54,7 +54,10 @@ def test_a_kill_during_a_write_leaves_the_old_file(command):
 
 
 def test_two_commands_in_one_folder(command):
-    children = [subprocess.Popen(["netc", "compile", name, "-o", "same.netc"]) for name in ("lintu_metso", "lintu_mikro")]
+    children = [
+        subprocess.Popen(["netc", "compile", name, "-o", "same.netc"])
+        for name in ("lintu_metso", "lintu_mikro")
+    ]
     assert [child.wait() for child in children] == [0, 0]
     assert command("netrun --target linnu+ssa --noise 0").stdout == "linnussa\n"
 
@@ -70,14 +73,21 @@ def test_a_closed_pipe_is_quiet():
 def test_without_a_cache_folder():
     Path("a file").touch()
     environment = {**os.environ, "NETC_CACHE": "a file/cache"}
-    result = subprocess.run(["netrun", "harmony", "--target", "tie:ine", "--noise", "0"], env=environment, capture_output=True, text=True)
+    result = subprocess.run(
+        ["netrun", "harmony", "--target", "tie:ine", "--noise", "0"],
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
     assert result.stdout == "tiessä\n"
 
 
 def test_a_folder_with_spaces_and_ä_can_be_moved(command):
     Path("omat mallit ä").mkdir()
     Path("omat mallit ä/kylä 1.net").write_text('import "harmony.net"')
-    assert command("netc compile", "omat mallit ä/kylä 1.net", "-o", "omat mallit ä/valmis.netc").returncode == 0
+    assert (
+        command("netc compile", "omat mallit ä/kylä 1.net", "-o", "omat mallit ä/valmis.netc").returncode == 0
+    )
     shutil.move("omat mallit ä", "muualla")
     Path("muualla/kylä 1.net").write_text('import "harmony.net"\nstem maa = maa')
     assert command("netrun muualla/valmis.netc --target maa:ine --noise 0").stdout == "maassa\n"
@@ -97,16 +107,26 @@ def places(record, path=()):
 
 def damaged(record, path, number):
     if not path and isinstance(record, np.ndarray):
-        return record[:-1] if number == 2 else np.where(np.arange(len(record)) % 7 == 0, number, record).astype(record.dtype)
+        return (
+            record[:-1]
+            if number == 2
+            else np.where(np.arange(len(record)) % 7 == 0, number, record).astype(record.dtype)
+        )
     if not path:
         return type(record)(number)
     if isinstance(record, tuple):
-        return tuple(damaged(item, path[1:], number) if index == path[0] else item for index, item in enumerate(record))
+        return tuple(
+            damaged(item, path[1:], number) if index == path[0] else item for index, item in enumerate(record)
+        )
     return attrs.evolve(record, **{path[0]: damaged(getattr(record, path[0]), path[1:], number)})
 
 
 @settings(max_examples=250)
-@given(st.sampled_from(["harmony.netc", "lesen.weights"]), st.integers(0, 10**6), st.sampled_from([-2, -1, 0, 1, 2, 3, 5, 40, 10**6]))
+@given(
+    st.sampled_from(["harmony.netc", "lesen.weights"]),
+    st.integers(0, 10**6),
+    st.sampled_from([-2, -1, 0, 1, 2, 3, 5, 40, 10**6]),
+)
 def test_a_network_with_any_wrong_number_is_refused_or_runs(name, place, number):
     network = netc.load(Path(__file__).parent / "stored" / name)
     paths = list(places(network))

@@ -13,7 +13,9 @@ STORED = Path(__file__).parent / "stored"
 def test_a_compiled_network():
     table = netrun.produce(STORED / "harmony.netc", "kylä:ine.2sg", competitor="talo", runs=1000, seed=1)
     assert table["output"][:2] == ["kylässäsi", "tylässäsi"]
-    assert table["count"][:2] == pytest.approx([859, 120], abs=2)  # another CPU may round a rare run otherwise
+    assert table["count"][:2] == pytest.approx(
+        [859, 120], abs=2
+    )  # another CPU may round a rare run otherwise
 
 
 def test_a_trained_network():

@@ -193,11 +193,16 @@ class Paradigm:
         decisive, neutral = (self.everything, 0) if condition.operator == "or" else (0, self.everything)
         if any(part is decisive for part in parts):
             return decisive
-        return reduce(operator.or_ if condition.operator == "or" else operator.and_, [p for p in parts if p is not neutral] or [neutral])
+        return reduce(
+            operator.or_ if condition.operator == "or" else operator.and_,
+            [p for p in parts if p is not neutral] or [neutral],
+        )
 
     def allowed(self, classes: tuple[int, ...]) -> int:
         if (NONE, classes) not in self._known:
-            ruled_out = reduce(operator.or_, (self.where(index, classes) for index in self._morphology.forbidden), 0)
+            ruled_out = reduce(
+                operator.or_, (self.where(index, classes) for index in self._morphology.forbidden), 0
+            )
             self._known[NONE, classes] = self._kept(self.everything ^ ruled_out)
         return self._known[NONE, classes]
 

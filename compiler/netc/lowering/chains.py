@@ -38,13 +38,17 @@ def add_controls(graph: Graph) -> None:
             graph.watched[graph.node(f"valves.after_{valve.origin.text}", valve.name.text)] = valve.name.span
 
 
-def vote(graph: Graph, voter: int, controls: Sequence[tree.Control], filled: tuple[str, ...], gate: int = NONE) -> None:
+def vote(
+    graph: Graph, voter: int, controls: Sequence[tree.Control], filled: tuple[str, ...], gate: int = NONE
+) -> None:
     """Link a morph or a syllable to the valves that lead through just the control nodes that it fills."""
 
     def valves() -> Iterator[tuple[int, int]]:
         for control in controls:
             if control.optional and own_area(control):
-                valve = graph.node(f"valves.{control.name.text}", "enter" if control.name.text in filled else "skip")
+                valve = graph.node(
+                    f"valves.{control.name.text}", "enter" if control.name.text in filled else "skip"
+                )
                 yield valve, graph.required("valves", "weight", control.name.span)
 
     if controls:

@@ -83,7 +83,9 @@ class Graph:
             self._links.extend((sender, receiver, gate, weight, reach))
             self._factors.append(factor)
 
-    def fan_out(self, sender: int, key: tuple[str, ...], receivers: Callable[[], Iterable[tuple[int, int]]], gate: int) -> None:
+    def fan_out(
+        self, sender: int, key: tuple[str, ...], receivers: Callable[[], Iterable[tuple[int, int]]], gate: int
+    ) -> None:
         """Link to receivers, with their weights, that many senders share. They are found once for each key."""
         if key not in self._fans:
             self._fans[key] = ([pair for pair in receivers() if pair[1] != NONE], [])
@@ -192,6 +194,4 @@ class Graph:
         # Pools count down from -1, so an index from the end finds their place after the nodes.
         places = np.concatenate([final, ints(range(len(final) + len(self.pools) - 1, len(final) - 1, -1))])
         gate = np.where(gate == NONE, gate, final[gate])
-        return Links(
-            final[sender], places[receiver], gate, parameter, factor, reach
-        )
+        return Links(final[sender], places[receiver], gate, parameter, factor, reach)

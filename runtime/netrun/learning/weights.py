@@ -105,6 +105,10 @@ def save_weights(path: Path, network: Network, weights: Weights) -> None:
     )
 
 
+def _untrained(network: Network) -> NetcError:
+    return NetcError(f"{network.name} has not been trained; run: netrun train {network.name}.net")
+
+
 def find_weights(
     network: Network, overrides: Mapping[str, float], path: Path | None = None
 ) -> tuple[Weights, str]:
@@ -119,7 +123,7 @@ def find_weights(
         shipped = _shipped_folder() / own_path(network).name
         path = path or next((place for place in (own_path(network), shipped) if os.path.exists(place)), None)
         if path is None:
-            raise NetcError(f"{network.name} has not been trained; run: netrun train {network.name}.net")
+            raise _untrained(network)
         weights, origin = read_weights(path), f"<bundled>/{path.name}" if path == shipped else str(path)
         log.info(f"using the weights in {origin}")
     # Values that were set for the training hold again, unless this command sets others.
@@ -127,6 +131,8 @@ def find_weights(
     trained_with = {name: value for name, value in weights.overrides.items() if name in known}
     if changed := differences(weights, fingerprint(network, network.values({**trained_with, **overrides}))):
         force = " --force" * (not origin.startswith("<bundled>"))
+        if not force and "corpus" in changed:  # the user's own model, which shares a bundled one's name
+            raise _untrained(network)
         advice = f"undo that, or run: netrun train {network.name}.net{force}"
         if overrides and not differences(weights, fingerprint(network, network.values(trained_with))):
             advice = "leave out --set, or train with the same --set and -o FILE, and give --weights FILE"
@@ -153,9 +159,11 @@ def with_weights(network: Network, overrides: Mapping[str, float], *, own: bool 
 
 
 def has_weights(network: Network) -> bool:
-    return bool(network.weights) or any(
-        map(os.path.exists, (own_path(network), _shipped_folder() / own_path(network).name))
-    )
+    """Shipped weights count only if they match, since a user's model may share a bundled one's name."""
+    if network.weights or os.path.exists(own_path(network)):
+        return True
+    shipped = _shipped_folder() / own_path(network).name
+    return shipped.exists() and not differences(read_weights(shipped), fingerprint(network, network.values()))
 
 
 def part_network(network: Network, part: Part) -> Network:
