@@ -76,3 +76,8 @@ def test_corpus_mistakes_are_warned_of(german, command, old, new, warning):
     corpus.write_text(corpus.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
     result = command("netc check model.net")
     assert warning in result.stdout + result.stderr
+
+
+def test_trials_in_any_letter_case_are_of_one_word():
+    Path("trials.csv").write_text("word,rt,correct\nCAT,500,1\ncat,700,1\n")
+    assert read_people("trials.csv", Columns()).latencies == {"naming": {"cat": 600}}
