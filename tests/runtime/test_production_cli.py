@@ -76,7 +76,8 @@ def test_a_refused_item_costs_the_others_nothing(command):
     ],
 )
 def test_mistakes_get_a_clear_answer(command, options, status, message):
-    result = command(f"{RUN} {options}")
+    start = RUN.partition(" --target")[0] if "--target" in options else RUN
+    result = command(f"{start} {options}")
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
 
