@@ -62,7 +62,7 @@ def averaged(participants: Sequence[Sequence[Row]]) -> list[Row]:
     ):
         found = list(group)
         values = np.array([row["value"] for row in found], float)
-        if values.min() == values.max():  # as for people, who are the same for every seed
+        if len(values) == 1 or values.min() == values.max():  # as for people, who are the same for every seed
             rows.append(found[0] | {"sd": 0.0, "seeds": len(found)})
         else:
             spread = {
