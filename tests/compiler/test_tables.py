@@ -38,6 +38,16 @@ def test_a_workbook():
     assert table.numbers("rt") == [500, 1.25]
 
 
+def test_two_sheets_that_could_be_the_table():
+    book = openpyxl.Workbook()
+    for sheet in (book.active, book.create_sheet()):
+        sheet.append(["word", "rt"])
+        sheet.append(["cat", 500])
+    book.save("t.xlsx")
+    with pytest.raises(NetcError, match="2 of its sheets"):
+        read_table("t.xlsx", {"word": [], "rt": []})
+
+
 def test_a_list_keeps_the_word_word():
     assert [r.cells["word"] for r in read("cat\nword\ndog\n", or_list=True).records] == ["cat", "word", "dog"]
 

@@ -107,7 +107,7 @@ def read_table(
     workbook = Path(path).suffix.lower() in WORKBOOK_SUFFIXES
     try:
         readings = _sheets(path) if workbook else _splits(read_text(path))
-        return _find_table(str(path), readings, required, optional or {}, or_list)
+        return _find_table(str(path), readings, required, optional or {}, or_list, workbook)
     except csv.Error as error:
         raise NetcError(f"{path}: cannot be read as a table: {error}") from None
 
@@ -142,7 +142,12 @@ def _sheets(path: PathLike) -> list[Iterator[_Line]]:
 
 
 def _find_table(
-    name: str, readings: Iterable[Iterator[_Line]], required: Names, optional: Names, or_list: bool
+    name: str,
+    readings: Iterable[Iterator[_Line]],
+    required: Names,
+    optional: Names,
+    or_list: bool,
+    sheets: bool,
 ) -> InputTable:
     wanted = {
         ours: [heading_key(n) for n in (*others, ours)] for ours, others in {**required, **optional}.items()
@@ -165,6 +170,10 @@ def _find_table(
                 break
         else:
             headless.append((top, lines))
+    if sheets and len(headed) > 1:
+        raise NetcError(
+            f"{name}: {len(headed)} of its sheets could be the table; save the one you mean as its own file"
+        )
     if headed:
         header, lines = max(headed, key=lambda found: len(found[0][1]))
         return _with_header(name, header, lines, wanted)
