@@ -108,10 +108,9 @@ def read_people(
     words = [record.cells["word"] for record in table.records]
     counts = Counter({"rows": len(words)})
     # Among means, a column of accuracies holds shares, and says nothing of any one trial.
-    folded = [word.lower() for word in words]
-    judged = len(set(folded)) <= 0.8 * len(words) or ("correct" in table.columns and _holds_verdicts(table))
+    judged = len(set(words)) <= 0.8 * len(words) or ("correct" in table.columns and _holds_verdicts(table))
     if judged:  # trials of CAT and cat are of one word
-        words = folded
+        words = [word.lower() for word in words]
     # Z-scores and a model's units cannot be trimmed in ms, so a few words given twice are just averaged.
     scores = of_model or any(_are_z_scores(table.numbers(task)) for task in tasks if task in table.columns)
     trials = judged or (len(set(words)) < len(words) and not scores)
