@@ -8,6 +8,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from netc.base.cache import cache_file, trim_cache
 from netc.base.diagnostics import CompileError, Diagnostic, render
 from netc.base.errors import NetcError, listing, nearest
 from netc.base.files import (
@@ -16,7 +17,6 @@ from netc.base.files import (
     SOURCE_SUFFIX,
     WEIGHTS_SUFFIX,
     PathLike,
-    cache_folder,
     digest,
     read_text,
     write_atomically,
@@ -157,10 +157,9 @@ def _save(build: _Build, source: Path, output: Path) -> None:
 
 def _cached(source: Path) -> _Build:
     """A source's network, from the user's cache if nothing has changed."""
-    folder = cache_folder("networks")
-    if folder is None:
+    copy = cache_file("networks", digest(os.path.abspath(source), str(source)) + COMPILED_SUFFIX)
+    if copy is None:
         return _build(source)
-    copy = folder / (digest(os.path.abspath(source), str(source)) + COMPILED_SUFFIX)
     with suppress(NetcError):
         build = storage.load(copy, _KIND, _Build)
         if _is_fresh(build, source):
@@ -168,6 +167,7 @@ def _cached(source: Path) -> _Build:
     build = _build(source)
     with suppress(NetcError):
         storage.save(copy, _KIND, build)
+    trim_cache()
     return build
 
 

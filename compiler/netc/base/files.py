@@ -88,18 +88,6 @@ def check_outputs(outputs: Iterable[PathLike | None], *inputs: PathLike | None) 
         taken.add(os.path.realpath(path))
 
 
-def cache_folder(name: str) -> Path | None:
-    """A private, writable folder for things that can be made again, if there is one."""
-    from platformdirs import user_cache_path
-
-    folder = Path(os.environ.get("NETC_CACHE") or user_cache_path("netc")) / name
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
-
-
 def digest(*parts: str | bytes) -> str:
     """A short hash of some content."""
     total = hashlib.sha256()

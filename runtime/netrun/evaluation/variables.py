@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from itertools import groupby, takewhile
+from pathlib import Path
 
 import numpy as np
 from attrs import frozen
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
+from netc.base.cache import cache_file, trim_cache
 from netc.base.errors import NetcError
-from netc.base.files import cache_folder, digest
+from netc.base.files import digest
 from netc.ir import storage
 from netc.ir.alphabet import Alphabet, Word
 from netc.ir.corpus import Corpus
@@ -97,8 +99,7 @@ def _neighbourhoods(words: list[Word], rows: list[int], threads: int) -> _Neighb
         symbol: chr(33 + index) for index, symbol in enumerate(sorted({s for word in words for s in word}))
     }
     texts = ["".join(map(letters.__getitem__, word)) for word in words]
-    folder = cache_folder(_KIND)
-    copy = folder and folder / digest(" ".join(texts), str(rows), str(_NEAREST))
+    copy = cache_file(_KIND, digest(" ".join(texts), str(rows), Path(__file__).read_bytes()))
     if copy:
         with suppress(NetcError):
             return storage.load(copy, _KIND, _Neighbourhoods)
@@ -106,6 +107,7 @@ def _neighbourhoods(words: list[Word], rows: list[int], threads: int) -> _Neighb
     if copy:
         with suppress(NetcError):
             storage.save(copy, _KIND, found)
+        trim_cache()
     return found
 
 

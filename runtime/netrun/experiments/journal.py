@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from netc.base.cache import cache_folder
 from netc.base.errors import NetcError
-from netc.base.files import cache_folder, read_bytes, write_atomically
+from netc.base.files import read_bytes, write_atomically
 
 
 class Journal:

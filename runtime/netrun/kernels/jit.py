@@ -1,16 +1,14 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled."""
 
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numba
 from numba.core import event
 from numba.extending import register_jitable
 
-from netc.base.files import cache_folder, digest
 from netc.base.notices import log
+from netrun.kernels.caching import KernelCache
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -38,26 +36,10 @@ def subroutine(function: Callable[P, R]) -> Callable[P, R]:
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """A function that Python calls. It releases the GIL, and is kept on disk where that is possible."""
-    folder, setting = _cache_folder(), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder or "")
-    try:
-        compiled = numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = setting
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = KernelCache(function)
     _Announcer.kernels.append(compiled)
     return compiled  # type: ignore[no-any-return]
-
-
-@cache
-def _cache_folder() -> Path | None:
-    """Named by all the kernels' code, since numba misses a change in a function from another file."""
-    from netc.ir import circuit
-
-    sources = [
-        *sorted(Path(__file__).parent.rglob("*.py")),
-        *sorted(Path(circuit.__file__).parent.glob("*.py")),
-    ]
-    return cache_folder(f"kernels-{digest(numba.__version__, *(path.read_bytes() for path in sources))}")
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
