@@ -1,10 +1,13 @@
 """Runs independent tasks here or on a Dask cluster. Only this module imports Dask."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from netc.base.errors import NetcError
+from netc.base.notices import log
 from netc.base.version import VERSION
 from netrun.threads import in_order
 
@@ -13,6 +16,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CONNECT_SECONDS = 10
+_WATCH_SECONDS = 1.0  # between counts of the workers
 
 
 def run_tasks(
@@ -32,7 +36,7 @@ def run_tasks(
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise NetcError(f"no Dask scheduler answers at {scheduler}: {error}") from None
-    with client:
+    with client, _watching_workers(client, scheduler):
         # A task rather than scattered data, so that the scheduler can make it again if its worker dies.
         common = client.submit(_unwrapped, _Sealed(shared), pure=False)
         futures = client.map(
@@ -44,6 +48,34 @@ def run_tasks(
                 yield places[future.key], future.result()
         except (KilledWorker, OSError, CancelledError) as error:
             raise NetcError(f"the cluster at {scheduler} failed: {error}") from None
+
+
+@contextmanager
+def _watching_workers(client: Any, scheduler: str) -> Iterator[None]:
+    """Say when there are no workers. That is no error, since a batch system may start some hours later."""
+    finished = threading.Event()
+
+    def watch() -> None:
+        had_workers = None
+        while not finished.is_set():
+            try:
+                has_workers = bool(client.nthreads())
+            except Exception:  # a lost scheduler is reported by the tasks that wait for it
+                return
+            if had_workers is None and not has_workers:
+                log.warning(f"the scheduler at {scheduler} has no workers; waiting for some (Ctrl-C stops)")
+            elif had_workers and not has_workers:
+                log.warning(f"the scheduler at {scheduler} has lost all its workers; waiting for more")
+            elif had_workers is False and has_workers:
+                log.info("a worker has joined, so the work goes on")
+            had_workers = has_workers
+            finished.wait(_WATCH_SECONDS)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
 
 
 class _Sealed:
