@@ -1,8 +1,12 @@
-"""pygls's own client talks to `netc lsp` over standard input and output."""
+"""pygls's own client, and a bare one, talk to `netc lsp` over standard input and output."""
 
 import asyncio
+import json
+import subprocess
+import threading
 from pathlib import Path
 
+import pytest
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
@@ -69,3 +73,90 @@ async def session():
 
 def test_a_session():
     asyncio.run(asyncio.wait_for(session(), 60))
+
+
+class Editor:
+    """Shows the very messages, and how the server ends."""
+
+    def __init__(self, process):
+        self.process = process
+        self.answer = self.ask("initialize", {"processId": None, "rootUri": None, "capabilities": {}})
+
+    def tell(self, method, params=None, **more):
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        self.process.stdin.flush()
+
+    def receive(self):
+        size = int(self.process.stdout.readline().split(b":")[1])
+        while self.process.stdout.readline().strip():
+            pass
+        return json.loads(self.process.stdout.read(size))
+
+    def ask(self, method, params=None):
+        self.tell(method, params, id=1)
+        while "id" not in (message := self.receive()):
+            pass
+        return message["result"]
+
+    def open(self, uri, text):
+        """The diagnostics that come under that very URI."""
+        document = {"uri": uri, "languageId": "netc", "version": 1, "text": text}
+        self.tell("textDocument/didOpen", {"textDocument": document})
+        while (published := self.receive()["params"])["uri"] != uri:
+            pass
+        return published["diagnostics"]
+
+    def definition(self, uri, line, character):
+        place = {"textDocument": {"uri": uri}, "position": {"line": line, "character": character}}
+        found = self.ask("textDocument/definition", place)
+        return found["uri"], found["range"]["start"]["line"], found["range"]["start"]["character"]
+
+
+@pytest.fixture
+def editor():
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(["netc", "lsp"], **pipes) as process:
+        watchdog = threading.Timer(60, process.kill)
+        watchdog.start()
+        yield Editor(process)
+        watchdog.cancel()
+        process.kill()
+
+
+def test_diagnostics_come_under_the_uri_that_was_sent(editor, tmp_path):
+    folders = ["two words", "äö", "no #1", "what?", "100%25", "a;b"]
+    uris = [(tmp_path / folder / "a.net").as_uri() for folder in folders]
+    uris += [f"{tmp_path.as_uri()}/%c3%a4%41.net", "untitled:Untitled-1"]
+    for uri in uris:
+        assert len(editor.open(uri, "parameter = 1\n")) == 1
+
+
+def test_new_tabs_are_kept_apart(editor):
+    editor.open("untitled:Untitled-1", "parameter one = 1\nparameter two = one")
+    editor.open("untitled:Untitled-2", "\n\nparameter one = 1")
+    assert editor.definition("untitled:Untitled-1", 1, 17) == ("untitled:Untitled-1", 0, 10)
+
+
+def test_places_are_counted_as_the_client_counts(editor, tmp_path):
+    Path("tags #1.net").write_text('form case = "𝒜𝒜", nom\n', encoding="utf-8")
+    uri = f"{tmp_path.as_uri()}/%c3%a4.net"
+    lines = [
+        '\ufeffform number = "𝒜", sg',
+        "# a form feed \f and \u2028 end no line",
+        'import "tags #1.net"',
+        'link "𝒜𝒜𝒜𝒜", sg -> nom weight 1',
+    ]
+    editor.open(uri, "\r\n".join(lines))
+    assert editor.definition(uri, 3, 17) == (uri, 0, 21)
+    assert editor.definition(uri, 3, 23) == ((tmp_path / "tags #1.net").as_uri(), 0, 20)
+    assert editor.answer["capabilities"]["textDocumentSync"]["change"] == types.TextDocumentSyncKind.Full
+
+
+@pytest.mark.parametrize(("shuts_down", "status"), [(True, 0), (False, 1)])
+def test_the_exit_status(editor, shuts_down, status):
+    if shuts_down:
+        editor.ask("shutdown")
+    editor.tell("exit")
+    assert editor.process.wait(30) == status
+    assert editor.process.stderr.read() == b""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from netc.base.diagnostics import CompileError, Diagnostic, Report
+from netc.base.diagnostics import CompileError, Diagnostic, Report, SourceFile, Span
 from netc.base.errors import NetcError, normal
 from netc.checking.settings import setting_names
 from netc.compiling import compile_source
@@ -53,17 +53,16 @@ class Workspace:
         declared = {name.text: kind for name, kind in _declarations(self._program(path))}
         return dict.fromkeys(keywords(), "keyword") | dict.fromkeys(setting_names(), "setting") | declared
 
-    def definition(self, path: Path, word: str) -> tuple[Path, int, int] | None:
-        """The file, line and column, from 1, where a name or an imported file is declared."""
+    def definition(self, path: Path, word: str) -> tuple[Path, Span] | None:
+        """The file, and the place in it, where a name or an imported file is declared."""
         if word.endswith(".net") and (imported := self._loader.find(word, path)):
-            return imported, 1, 1
+            return imported, Span(SourceFile(shown(imported), ""), 1, 1, 0)
         program = self._program(path)
         found = [name for name, _ in _declarations(program) if name.text in (word, word.rpartition(".")[2])]
-        return (
-            (program.paths[found[-1].span.file], found[-1].span.line, found[-1].span.column)
-            if found
-            else None
-        )
+        if not found:
+            return None
+        span = found[-1].span
+        return program.paths[span.file], span
 
     def hover(self, path: Path, word: str) -> str:
         """A parameter's value, a pool's or layer's settings, or a node's links."""
