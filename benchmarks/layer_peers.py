@@ -117,19 +117,21 @@ def trainer(
     optimiser: Callable[..., Any],
     beforehand: bool = False,
 ) -> Callable[[], None]:
-    """A function that does some updates."""
+    """A function that does some updates, on the same batches each time."""
     (model, prepare, loss), corpus = peer(updater.machine.sizes), coded_corpus(updater)
     stepper = optimiser(model.parameters())
+    generator = torch.Generator()
 
-    def batch() -> Any:
-        return prepare(corpus, torch.randint(len(corpus.input_lengths), (samples,)))
+    def batch(update: int) -> Any:
+        generator.manual_seed(update)
+        return prepare(corpus, torch.randint(len(corpus.input_lengths), (samples,), generator=generator))
 
-    ready = [batch() for _ in range(updates * beforehand)]
+    ready = [batch(update) for update in range(updates)] if beforehand else []
 
     def train() -> None:
         for update in range(updates):
             stepper.zero_grad()
-            loss(ready[update] if beforehand else batch()).backward()
+            loss(ready[update] if beforehand else batch(update)).backward()
             stepper.step()
 
     return train

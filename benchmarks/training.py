@@ -1,16 +1,23 @@
 """Milliseconds for a float32 update of the sequence encoders, beside PyTorch; and naming a long list."""
 
-import itertools
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_info
+from torch.utils.flop_counter import FlopCounterMode
 
 import netc
 import netrun
 from layer_peers import gated_reader, packed_by_hand, padded_rnn, trainer
+from netc.ir.layers import Operation
+from netrun.kernels.layers.gated import GATES
+from netrun.kernels.layers.layout import Graph, Tile
+from netrun.learning import updates
 from netrun.learning.updates import Updater
 from timing import CORES, best_time, report, run_command
 
@@ -23,55 +30,97 @@ def blas_peak() -> float:
     return 2 * 3000**3 / best_time(lambda: square @ square)
 
 
-def netrun_update(updater: Updater) -> float:
-    phase, numbers = updater.machine.spec.phases[-1], itertools.count()
-    return (
-        best_time(lambda: [updater.update(phase, next(numbers), 1, RATE) for _ in range(UPDATES)], 5)
-        / UPDATES
+def blas_kernels() -> str:
+    """BLAS may choose narrower instructions than the CPU has, and a share of its speed can then pass 100%."""
+    found = [library for library in threadpool_info() if library["user_api"] == "blas"]
+    return ", ".join(
+        f"{library['internal_api']} for {library.get('architecture', 'this CPU')}" for library in found
     )
 
 
-def operations(updater: Updater, samples: int) -> float:
-    """In the dense products of an update, if every sample were computed in full and without padding."""
-    machine, steps, total = updater.machine, updater.words.length.mean(axis=1), 0.0
-    for layer, size in zip(machine.spec.layers, machine.sizes, strict=True):
-        for source in layer.sources:
-            if machine.spec.layers[source.layer].coding < 0:
-                rows = {"SAME": steps[layer.clock], "PREVIOUS": steps[layer.clock] - 1}.get(
-                    source.via.name, 1
-                )
-                total += 6 * samples * rows * size * machine.sizes[source.layer]
+def netrun_trainer(updater: Updater) -> Callable[[], None]:
+    """A function that does some updates, on the same batches each time."""
+    phase = updater.machine.spec.phases[-1]
+
+    def train() -> None:
+        for number in range(UPDATES):
+            updater.update(phase, number, 1, RATE)
+
+    return train
+
+
+def update_time(train: Callable[[], None]) -> float:
+    return best_time(train, 5) / UPDATES
+
+
+def multiply_adds(graph: Graph, tile: Tile) -> int:
+    """In the dense products that a tile has just been through, without the padding to whole lanes.
+
+    A tile makes one product for each distinct sender row, and none for a coded input, whose rows are added.
+    """
+    total = 0
+    for layer in graph.layers:
+        gates = GATES if layer["operation"] == Operation.LSTM else 1
+        for index in range(layer["first"], layer["last"]):
+            sender = graph.layers[graph.projections[index]["sender"]]
+            forward = int(tile.product_count[index]) * int(sender["size"] * layer["size"]) * gates
+            total += forward
+            if layer["takes_error"] and sender["takes_error"]:  # the transposed product
+                total += forward
+            if layer["learns"]:  # the weights' gradient
+                total += forward
     return total
+
+
+def netrun_operations(train: Callable[[], None]) -> float:
+    """In the dense products of an update. The timed updates are run again, and each tile is read as it ends."""
+    counts = []
+    backward = updates.backward
+
+    def counting(graph: Graph, words: object, tile: Tile, *rest: object) -> None:
+        backward(graph, words, tile, *rest)
+        counts.append(multiply_adds(graph, tile))
+
+    with mock.patch.object(updates, "backward", counting):
+        train()
+    return 2 * sum(counts) / UPDATES
+
+
+def torch_operations(train: Callable[[], None]) -> float:
+    """In the dense products of an update, as PyTorch counts them: with coded inputs, and any padded steps."""
+    with FlopCounterMode(display=False) as counter:
+        train()
+    return counter.get_total_flops() / UPDATES
 
 
 def main() -> None:
     peak, sgd = blas_peak(), partial(torch.optim.SGD, lr=RATE)
+    print(f"BLAS is {blas_kernels()}\n")
     for name in ("monosyllabic_paper", "bisyllabic_paper"):
         network = netc.load(name)
         with Updater(network, network.values(), 1, CORES) as updater:
-            ours = netrun_update(updater)
-        times = {"netrun": ours}
+            train = netrun_trainer(updater)
+            ours = update_time(train)
+            measured = [("netrun", ours, netrun_operations(train))]
         for label, peer, beforehand in (
             ("PyTorch, packed by hand", packed_by_hand, False),
             ("the same, with batches made beforehand", packed_by_hand, True),
             ("PyTorch, padded nn.RNN", padded_rnn, False),
         ):
-            times[label] = best_time(trainer(peer, updater, 1000, UPDATES, sgd, beforehand), 5) / UPDATES
-        work = operations(updater, 1000)
+            train = trainer(peer, updater, 1000, UPDATES, sgd, beforehand)
+            measured.append((label, update_time(train), torch_operations(train)))
         rows = [
-            (label, f"{1000 * t:.1f}", f"{t / ours:.2f}x", f"{work / t / peak:.0%}")
-            for label, t in times.items()
+            (label, f"{1000 * t:.1f}", f"{t / ours:.2f}x", f"{work / 1e9:.2f}", f"{work / t / peak:.0%}")
+            for label, t, work in measured
         ]
-        header = ["", "ms an update", "netrun is faster by", f"share of BLAS's {peak / 1e9:.0f} GFLOP/s"]
+        share = f"share of BLAS's {peak / 1e9:.0f} GFLOP/s"
+        header = ["", "ms an update", "netrun is faster by", "GFLOP executed", share]
         report(f"{name}.net, 1,000 samples", header, rows)
 
     network = netc.load("reader")
     with Updater(network, network.values(), 1, CORES) as updater:
-        ours = netrun_update(updater)
-    theirs = (
-        best_time(trainer(gated_reader, updater, 128, UPDATES, partial(torch.optim.AdamW, fused=True)), 5)
-        / UPDATES
-    )
+        ours = update_time(netrun_trainer(updater))
+    theirs = update_time(trainer(gated_reader, updater, 128, UPDATES, partial(torch.optim.AdamW, fused=True)))
     rows = [
         (label, f"{1000 * t:.1f}", f"{t / ours:.2f}x")
         for label, t in (("netrun", ours), ("PyTorch, nn.LSTM, packed", theirs))
