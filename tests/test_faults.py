@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import netc
 import netrun
+from stored_files import stored_network
 
 WRITERS = [
     "netc compile harmony -o out.netc",
@@ -128,7 +129,7 @@ def damaged(record, path, number):
     st.sampled_from([-2, -1, 0, 1, 2, 3, 5, 40, 10**6]),
 )
 def test_a_network_with_any_wrong_number_is_refused_or_runs(name, place, number):
-    network = netc.load(Path(__file__).parent / "stored" / name)
+    network = stored_network(name)
     paths = list(places(network))
     try:
         network = damaged(network, paths[place % len(paths)], number)

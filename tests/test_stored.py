@@ -1,17 +1,16 @@
 """Files of format 1 keep opening, and seeded results stay the same. The files in `stored/` are never written again."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
 import netrun
-
-STORED = Path(__file__).parent / "stored"
+from stored_files import STORED, stored_network
 
 
 def test_a_compiled_network():
-    table = netrun.produce(STORED / "harmony.netc", "kylä:ine.2sg", competitor="talo", runs=1000, seed=1)
+    network = stored_network("harmony.netc")
+    table = netrun.produce(network, "kylä:ine.2sg", competitor="talo", runs=1000, seed=1)
     assert table["output"][:2] == ["kylässäsi", "tylässäsi"]
     assert table["count"][:2] == pytest.approx(
         [859, 120], abs=2

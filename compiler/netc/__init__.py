@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from netc.builds import check as check
     from netc.builds import compile as compile
     from netc.builds import load as load
-    from netc.builds import source_files as source_files
     from netc.ir.network import Network as Network
     from netc.tools.examples import copy_example as copy_example
     from netc.tools.examples import examples as examples
@@ -35,7 +34,6 @@ _HOMES = {
     "inspect": "tools.inspection",
     "lexicon": "tools.finnish.lexicon",
     "load": "builds",
-    "source_files": "builds",
 }
 __all__ = ["__version__", *_HOMES]
 __getattr__ = exports(__name__, _HOMES)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from netc.base import outputs
 from netc.base.cache import cache_file, trim_cache
 from netc.base.diagnostics import CompileError, Diagnostic, render
 from netc.base.errors import NetcError, listing, nearest
@@ -18,16 +19,18 @@ from netc.base.files import (
     WEIGHTS_SUFFIX,
     PathLike,
     digest,
+    one_command,
     read_text,
     write_atomically,
 )
 from netc.base.notices import log
+from netc.base.stamps import stored_kind
 from netc.ir import storage
 from netc.ir.network import TRAINED, Network, Trained
 from netc.syntax.loader import Loader, bundled_folder, bundled_models, is_bundled, shown
 
 LAST_COMPILED = ".netc-last"
-_KIND = "a compiled network"
+_KIND = outputs.COMPILED.name
 
 
 @frozen
@@ -39,6 +42,7 @@ class _Build:
     bundled: bool
     compiler: str  # a hash of the code that made it
     warnings: str
+    tables: str = ""  # how the user's corpus was read
 
 
 def find_source(name: PathLike) -> Path:
@@ -64,23 +68,25 @@ def check(source: PathLike) -> list[Diagnostic]:
 
     try:
         compiled = compile_source(_announced(source), Loader())
+        if compiled.tables:
+            log.info(compiled.tables)
         return [*compiled.warnings, *compiled.notes]
     except CompileError as error:
         return list(error.diagnostics)
 
 
-def compile(source: PathLike, output: PathLike | None = None) -> Network:
+def compile(source: PathLike, output: PathLike | None = None, *, force: bool = False) -> Network:
     """Compile a source, and write the network to `output` if that is given."""
-    if output is not None:
-        _check_place(Path(output))
-    path = _announced(source)
-    build = _build(path)
-    if output is not None:
-        _save(build, path, Path(output))
+    with one_command():
+        path = _announced(source)
+        outputs.claim(output, outputs.COMPILED, force)
+        build = _build(path)
+        if output is not None:
+            outputs.write(output, outputs.COMPILED, _encoded(build, path, Path(output)), force)
     return _used(build, path)
 
 
-def compile_here(source: str, output: Path | None) -> tuple[Network, Path]:
+def compile_here(source: str, output: Path | None, force: bool) -> tuple[Network, Path]:
     """Compile to a file, and remember it as this folder's network, or remember that it failed."""
     output = output or Path(Path(source).name.removesuffix(SOURCE_SUFFIX) + COMPILED_SUFFIX)
     try:
@@ -88,8 +94,8 @@ def compile_here(source: str, output: Path | None) -> tuple[Network, Path]:
     except NetcError:
         if os.path.exists(LAST_COMPILED):  # it would go on naming an older network
             raise
-        return compile(source, output), output
-    network = compile(source, output)
+        return compile(source, output, force=force), output
+    network = compile(source, output, force=force)
     _remember(source, str(output))
     return network, output
 
@@ -100,7 +106,7 @@ def load(network: Network | PathLike | None = None) -> Network:
         return network
     path = find_source(_last_compiled() if network is None else network)
     log.info(f"using {shown(path)}")
-    if storage.kind_of(path) == TRAINED or path.suffix.lower() in (WEIGHTS_SUFFIX, CHECKPOINT_SUFFIX):
+    if stored_kind(path) == TRAINED or path.suffix.lower() in (WEIGHTS_SUFFIX, CHECKPOINT_SUFFIX):
         trained = storage.load(path, TRAINED, Trained)
         if trained.network is None:
             raise NetcError(f"{path}: holds only weights; name the network that they belong to")
@@ -117,17 +123,20 @@ def _announced(source: PathLike) -> Path:
 
 
 def _is_compiled(path: Path) -> bool:
-    return path.suffix.lower() == COMPILED_SUFFIX or storage.kind_of(path) is not None
+    return path.suffix.lower() == COMPILED_SUFFIX or stored_kind(path) is not None
 
 
 def _build(source: Path) -> _Build:
     from netc.compiling import compile_source
 
     compiled = compile_source(source, Loader())
-    return _Build(compiled.network, source.name, is_bundled(source), _compiler(), render(compiled.warnings))
+    warnings = render(compiled.warnings)
+    return _Build(compiled.network, source.name, is_bundled(source), _compiler(), warnings, compiled.tables)
 
 
 def _used(build: _Build, source: Path) -> Network:
+    if build.tables:
+        log.info(build.tables)
     if build.warnings:
         log.warning(build.warnings)
     if build.network.layers:
@@ -135,24 +144,13 @@ def _used(build: _Build, source: Path) -> Network:
     return build.network
 
 
-def _check_place(output: Path) -> None:
-    ours = output.suffix.lower() == COMPILED_SUFFIX
-    kind = storage.kind_of(output)
-    if output.suffix.lower() == SOURCE_SUFFIX or (
-        os.path.exists(output) and kind != _KIND and (kind or not ours)
-    ):
-        raise NetcError(
-            f"{output}: will not be replaced by a compiled network; use a name that ends in {COMPILED_SUFFIX}"
-        )
-
-
-def _save(build: _Build, source: Path, output: Path) -> None:
+def _encoded(build: _Build, source: Path, output: Path) -> bytes:
     if not build.bundled:
         home = os.path.realpath(source.parent)
         with suppress(ValueError):  # another drive has no relative path
             home = os.path.relpath(home, Path(os.path.realpath(output)).parent)
         build = evolve(build, source=Path(home, source.name).as_posix())
-    storage.save(output, _KIND, build)
+    return storage.encoded(_KIND, build)
 
 
 def _cached(source: Path) -> _Build:
@@ -187,17 +185,8 @@ def _refreshed(path: Path) -> tuple[_Build, Path]:
         log.info(f"{path} is out of date; rebuilding it from {shown(source)}")
         build = _build(source)
         with suppress(NetcError):  # the new network runs even if it cannot be kept
-            _save(build, source, path)
+            write_atomically(path, _encoded(build, source, path))
     return build, source
-
-
-def source_files(network: Network) -> list[Path]:
-    """The source, and its imports, parts and corpora."""
-    paths = [Path(network.folder, network.name + SOURCE_SUFFIX)]
-    for dependency in network.dependencies[1:]:
-        importer = paths[dependency.importer]
-        paths.append(Loader().find(dependency.name, importer) or importer.parent / dependency.name)
-    return paths
 
 
 def _is_fresh(build: _Build, source: Path) -> bool:

@@ -1,5 +1,7 @@
 """The `netc` command: a thin layer over the functions of the `netc` package."""
 
+import glob
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,9 +11,10 @@ import typer
 import netc
 from netc.base import terminal
 from netc.base.diagnostics import render
+from netc.base.errors import UsageError
 from netc.base.notices import log
-from netc.base.results import Table
-from netc.base.terminal import Format, FormatOption
+from netc.base.results import Table, claim_table
+from netc.base.terminal import Command, ForceOption, Format, FormatOption, OutputOption
 
 app = terminal.application("Compile and examine connectionist models written as .net files.")
 
@@ -22,20 +25,21 @@ AnyNetwork = Annotated[
 ]
 
 
-@app.command(epilog="Example: netc compile lintu_metso.net")
+@app.command(cls=Command, epilog="Example: netc compile lintu_metso.net")
 def compile(
     source: Source,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="Default: NAME.netc here.")] = None,
+    force: ForceOption = False,
 ) -> None:
     """Compile a source, and make it the network that netrun uses in this folder."""
     from netc.builds import compile_here
 
-    network, written = compile_here(source, output)
+    network, written = compile_here(source, output, force)
     counts = netc.inspect(network).summary
     log.info(f"wrote {written}: {counts['nodes']:,} nodes, {counts['links']:,} links")
 
 
-@app.command(epilog="Example: netc check harmony.net")
+@app.command(cls=Command, epilog="Example: netc check harmony.net")
 def check(source: Source) -> None:
     """Show a source's errors and warnings, and write nothing."""
     diagnostics = netc.check(source)
@@ -47,14 +51,19 @@ def check(source: Source) -> None:
     print(f"no errors, {warnings or 'no'} warning{'s' * (warnings != 1)}")
 
 
-@app.command(epilog="Example: netc inspect lintu_metso.net --node first.lin")
+@app.command(cls=Command, epilog="Example: netc inspect lintu_metso.net --node first.lin")
 def inspect(
     network: AnyNetwork = None,
     node: Annotated[str | None, typer.Option(help="List the links of this node or pool.")] = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show a network's pools, size and parameters."""
-    terminal.show(netc.inspect(network, node), form, _overview)
+    table = netc.inspect(network, node)
+    claim_table(output, table.kind, force)
+    with terminal.Delivery() as delivery:
+        delivery.table(table, output, force, form, _overview)
 
 
 def _overview(table: Table) -> str:
@@ -67,22 +76,34 @@ def _overview(table: Table) -> str:
     return "\n".join(parts)
 
 
-@app.command(epilog="Example: netc examples lintu_metso")
+@app.command(cls=Command, epilog="Example: netc examples lintu_metso")
 def examples(
     name: Annotated[str | None, typer.Argument(help="The model to copy.")] = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """List the bundled models, or copy one here with its imports."""
     if name is None:
-        terminal.show(netc.examples(), form)
+        table = netc.examples()
+        claim_table(output, table.kind, force)
+        with terminal.Delivery() as delivery:
+            delivery.table(table, output, force, form)
+    elif output or force:
+        raise UsageError(
+            "-o and --force are for the list; a model is copied under its own name, over nothing"
+        )
     else:
         log.info(f"copied {', '.join(map(str, netc.copy_example(name)))}")
 
 
-@app.command(epilog="Example: netc lexicon my_nouns.tsv -o mine.net")
+@app.command(cls=Command, epilog="Example: netc lexicon my_nouns.tsv -o mine.net")
 def lexicon(
     table: Annotated[
-        Path, typer.Argument(help="Columns lemma, class and gradation; or the Kotus word list.")
+        Path,
+        typer.Argument(
+            callback=terminal.is_input, help="Columns lemma, class and gradation; or the Kotus word list."
+        ),
     ],
     output: Annotated[Path, typer.Option("-o", "--output", help="The .net source to write.")],
     compounds: Annotated[
@@ -98,17 +119,18 @@ def lexicon(
     terminal.show(listed, form, lambda table: terminal.plain(table) if len(table) else "")
 
 
-@app.command(epilog="Example: netc graph finnish.net --word pöytä -o pöytä.svg")
+@app.command(cls=Command, epilog="Example: netc graph finnish.net --word pöytä -o pöytä.svg")
 def graph(
     output: Annotated[Path, typer.Option("-o", "--output", help="The figure to write: .svg, .png or .pdf.")],
     network: AnyNetwork = None,
     word: Annotated[str | None, typer.Option(help="Draw only this stem's or node's part.")] = None,
+    force: ForceOption = False,
 ) -> None:
     """Draw a network, or one word's part of it."""
-    netc.graph(network, output, word)
+    netc.graph(network, output, word, force=force)
 
 
-@app.command(epilog="Example: netc fmt mine.net --check")
+@app.command(cls=Command, epilog="Example: netc fmt mine.net --check")
 def fmt(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...")],
     check: Annotated[
@@ -116,14 +138,21 @@ def fmt(
     ] = False,
 ) -> None:
     """Give sources the standard layout, keeping their comments and meaning."""
-    changed = [source for source in sources if netc.fmt(source, check=check)]
+    changed = [
+        source for pattern in sources for source in _matching(pattern) if netc.fmt(source, check=check)
+    ]
     for source in changed:
         log.info(f"{source} is not in the standard layout" if check else f"laid out {source}")
     if check and changed:
         raise typer.Exit(1)
 
 
-@app.command(epilog="Example: netc lsp")
+def _matching(pattern: str) -> list[str]:
+    """Windows' shells leave *.net for the program to expand."""
+    return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
+
+
+@app.command(cls=Command, epilog="Example: netc lsp")
 def lsp() -> None:
     """Serve an editor over standard input and output, by the Language Server Protocol."""
     try:

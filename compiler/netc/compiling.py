@@ -24,6 +24,7 @@ class Compilation:
     network: Network
     warnings: list[Diagnostic]
     notes: list[Diagnostic]
+    tables: str  # how the user's tables were read
 
 
 def compile_source(path: Path, loader: Loader, within: tuple[str, ...] = ()) -> Compilation:
@@ -43,7 +44,7 @@ def compile_source(path: Path, loader: Loader, within: tuple[str, ...] = ()) -> 
     listed = parameters.finish()
     report.stop_on_errors()
     built = Network(path.stem, tuple(program.dependencies), listed, **network)
-    return Compilation(built, in_order(report.warnings), report.notes)
+    return Compilation(built, in_order(report.warnings), report.notes, "\n".join(report.tables))
 
 
 def _localist(program: Program, parameters: Parameters, report: Report) -> dict[str, Any]:

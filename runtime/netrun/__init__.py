@@ -6,7 +6,7 @@ from netc.base.lazy import exports
 
 if TYPE_CHECKING:
     from netrun.evaluation.evaluate import evaluate as evaluate
-    from netrun.evaluation.people import Columns as Columns
+    from netrun.evaluation.latency_tables import Columns as Columns
     from netrun.experiments.fit import fit as fit
     from netrun.experiments.participants import train_participants as train_participants
     from netrun.experiments.replication import replicate as replicate
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from netrun.reports.viewer import view_reading as view_reading
 
 _HOMES = {
-    "Columns": "evaluation.people",
+    "Columns": "evaluation.latency_tables",
     "accuracy": "learning.naming",
     "activations": "learning.naming",
     "by_category": "production.summaries",

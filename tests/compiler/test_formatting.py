@@ -116,3 +116,10 @@ def test_a_graph_keeps_a_label_as_text(build):
 
 def test_a_whole_lexicon_is_too_much_to_draw(command):
     assert "--word" in command("netc graph finnish -o g.svg").stderr
+
+
+def test_a_pattern_is_expanded_where_the_shell_does_not(command):
+    for name in ("a.net", "b.net"):
+        Path(name).write_text(MESSY)
+    assert command("netc fmt *.net").returncode == 0
+    assert Path("a.net").read_text() == Path("b.net").read_text() == TIDY

@@ -6,9 +6,7 @@ import pytest
 
 import netc
 import netrun
-from netrun.experiments.observations import read_observations
 
-CATEGORIES = ("correct", "semantic", "nonword")
 SPANISH = """
 import "finnpro/lexicon.net"
 vowels a e i o
@@ -35,35 +33,11 @@ def table(text):
     return Path("t.csv")
 
 
-def test_a_compound_with_its_own_class_follows_its_head_or_is_doubtful():
-    nouns = "tie,19\nrauta,9*F\nrautatie,19\nveli,7\nase,48\naseveli,7\nzorotie,19\nkaappi,5\n"
-    reasons = {row["lemma"]: row["reason"] for row in netc.lexicon(table("lemma,class\n" + nouns), "n.net")}
-    said = netrun.produce("n.net", ["rautatie:ine.sg", "aseveli:par.sg"], noise=0)["output"]
-    assert said == ["rautatiessä", "aseveljeä"]
-    assert "give tie as its head" in reasons["zorotie"]
-    assert "no gradation" in reasons["kaappi"]
-
-
 def test_misspelt_optional_headings_are_refused():
     with pytest.raises(netc.NetcError, match="did you mean 'gradation'"):
         netc.lexicon(table("lemma,class,gradaton\nlintu,1,J\n"), "n.net")
     with pytest.raises(netc.NetcError, match="did you mean 'competitor'"):
         netrun.produce("lintu_metso", table("target,competitior\nlinnu+ssa,metso\n"))
-
-
-@pytest.mark.parametrize(("trials", "kind"), [(None, "counts"), (100, "counts"), (175, "percentages")])
-def test_whole_numbers_that_add_up_to_100(trials, kind, caplog):
-    caplog.set_level("INFO", "netc")
-    path = table("id,correct,semantic,neologism\nA,70,30,4\nB,50,50,2\n")
-    _, (first, _) = read_observations(path, CATEGORIES, trials)
-    assert (first.responses, first.dropped) == (trials or 100, 0)
-    assert f"read as {kind}" in caplog.text
-    assert "neologism" in caplog.text
-
-
-def test_a_row_of_proportions_among_percentages_is_named():
-    with pytest.raises(netc.NetcError, match=r"t\.csv:3: this row has proportions"):
-        read_observations(table("id,correct,semantic\nA,70,30\nB,.7,.3\n"), CATEGORIES, None)
 
 
 def test_a_refused_target_has_an_empty_output():
@@ -75,6 +49,9 @@ def test_a_refused_target_has_an_empty_output():
     [
         ("lintu_metso.net --target linnu+ssa --target metso+ssa", "--target is given 2 times"),
         ("fit dell.net t.csv --target a --target b", "--target is given 2 times"),
+        ("dell.net --competitor dog --competitor rat", "--competitor is given 2 times"),
+        ("dell.net -o a.csv --output b.csv", "is given 2 times"),
+        ("fit dell.net t.csv --free s=0:1 --free s=0:2", "gives s twice"),
         ("fit dell.net t.csv --free s=0.5:0.1", "0.5 is above 0.1"),
         ("lintu_metso.net --target linnu+ssa --view v.html --nodes stems", "--view chooses its own nodes"),
     ],

@@ -83,6 +83,7 @@ class Report:
     errors: list[Diagnostic] = Factory(list)
     warnings: list[Diagnostic] = Factory(list)
     notes: list[Diagnostic] = Factory(list)  # shown only by `netc check`
+    tables: list[str] = Factory(list)  # a line on how each of the user's tables was read
 
     def error(self, span: Span, title: str, hint: str = "") -> None:
         self.errors.append(Diagnostic("error", title, span, hint))

@@ -1,7 +1,11 @@
 """Faults in what the user gave us, and suggestions for names that are nearly right."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+
+# What would command a terminal, turn the text around, or make XML invalid. Tabs and new lines are harmless.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class NetcError(Exception):
@@ -15,6 +19,11 @@ class UsageError(NetcError):
 def normal(text: str) -> str:
     """Text in the one Unicode form in which names are compared."""
     return unicodedata.normalize("NFC", text)
+
+
+def visible(text: str) -> str:
+    """Users' text with its control characters spelled out, so that it stays text wherever it is shown."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def listing(names: Iterable[str], conjunction: str = "or", most: int = 12) -> str:

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from netc.base.errors import UsageError
-from netc.base.files import PathLike, check_output, write_atomically
+from netc.base import outputs
+from netc.base.errors import UsageError, visible
+from netc.base.files import PathLike
+from netc.base.stamps import stamped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,10 +22,18 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 _DASHES = ("-", "--", "-.", ":", "-", "--", "-.")
 
 
-def check_plot(path: PathLike, *inputs: PathLike | None) -> None:
-    if Path(path).suffix.lower().lstrip(".") not in FORMATS:
+def claim_figure(path: PathLike | None, kind: str, force: bool = False) -> None:
+    """Make sure, before the work starts, that a figure of this kind can be saved there."""
+    if path is not None:
+        _format(path)
+        outputs.claim(path, outputs.Kind(kind), force)
+
+
+def _format(path: PathLike) -> str:
+    file_format = Path(path).suffix.lower().lstrip(".")
+    if file_format not in FORMATS:
         raise UsageError(f"{path}: a plot's name ends in .png, .svg or .pdf")
-    check_output(path, *inputs)
+    return file_format
 
 
 @contextmanager
@@ -45,15 +55,19 @@ def drawing(width: float = 6.4, height: float = 4.2) -> Iterator["Figure"]:
         yield Figure((width, height), layout="constrained")
 
 
-def _encoded(figure: "Figure", kind: str, dots: int) -> bytes:
+def _encoded(figure: "Figure", file_format: str, dots: int) -> bytes:
+    from matplotlib.text import Text
+
+    for text in figure.findobj(Text):
+        text.set_text(visible(text.get_text()))
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, dpi=dots)
+    figure.savefig(buffer, format=file_format, dpi=dots)
     return buffer.getvalue()
 
 
-def save_figure(figure: "Figure", path: PathLike) -> None:
-    check_plot(path)
-    write_atomically(path, _encoded(figure, Path(path).suffix.lower().lstrip("."), 200))
+def save_figure(figure: "Figure", path: PathLike, kind: str, force: bool = False) -> None:
+    content = _encoded(figure, _format(path), 200)
+    outputs.write(path, outputs.Kind(kind), stamped(content, kind, _format(path)), force)
 
 
 def embedded(figure: "Figure") -> str:

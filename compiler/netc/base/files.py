@@ -3,11 +3,16 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
+import webencodings
+from attrs import Factory, define
+
 from netc.base import limits
-from netc.base.errors import NetcError
+from netc.base.errors import NetcError, normal
 
 PathLike = str | os.PathLike[str]
 
@@ -17,29 +22,83 @@ WEIGHTS_SUFFIX = ".weights"
 CHECKPOINT_SUFFIX = ".checkpoint"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
+_READ_AT_ONCE = 2**24  # Python sets aside all that is asked for, whatever the file's size
+
+
+@define
+class CommandFiles:
+    """The files that one command reads, and those that it means to write. No file may be both."""
+
+    read: set[str] = Factory(set)
+    claimed: dict[str, object] = Factory(dict)  # each with the kind of result that it is for
+
+    def refuse_if_read(self, path: PathLike) -> None:
+        if any(same_file(path, other) for other in self.read):
+            raise NetcError(f"{path}: this command reads that file, and will not write over it")
+
+
+_command: ContextVar[CommandFiles | None] = ContextVar("command", default=None)
+
+
+def current_files() -> CommandFiles:
+    return _command.get() or CommandFiles()
+
+
+@contextmanager
+def one_command() -> Iterator[None]:
+    """Keep track of the files that are read and written. A command within another is part of it."""
+    token = _command.set(current_files())
+    try:
+        yield
+    finally:
+        _command.reset(token)
+
+
+def note_input(path: PathLike) -> None:
+    """Every reader calls this, so no command needs a list of what it must not write over."""
+    files = current_files()
+    if os.fspath(path) not in files.read:
+        files.read.add(os.fspath(path))
+        for destination in files.claimed:
+            files.refuse_if_read(destination)
+
+
+def same_file(first: PathLike, second: PathLike) -> bool:
+    """Through any link, and in any letter case, since the folder may also be used on Windows or macOS."""
+    with suppress(OSError, ValueError):
+        if os.path.samefile(first, second):
+            return True
+    with suppress(ValueError):
+        return normal(os.path.realpath(first)).casefold() == normal(os.path.realpath(second)).casefold()
+    return False
+
 
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
+    note_input(path)
+    data = bytearray()
     try:
         with open(path, "rb") as file:
-            data = file.read(limit + 1)
+            while len(data) <= limit and (piece := file.read(_READ_AT_ONCE)):
+                data += piece
     except (OSError, ValueError) as error:
         raise NetcError(f"{path}: cannot be read: {_cause(error)}") from None
     if len(data) > limit:
         raise NetcError(f"{path}: is larger than the limit of {limit // 10**6:,} MB")
-    return data
+    return bytes(data)
 
 
 def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
-    """A UTF-8 file's text, with plain line ends."""
+    """A Unicode file's text, with plain line ends."""
     data = read_bytes(path, limit)
     advice = "Save it as UTF-8 (in Excel: 'CSV UTF-8'; in Notepad: Encoding 'UTF-8')."
     try:
-        text = data.decode("utf-8-sig")
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise NetcError(f"{path}:{line}: this is not UTF-8 text. {advice}") from None
     if "\0" in text:
-        raise NetcError(f"{path}: this is not UTF-8 text. {advice}")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise NetcError(f"{path}:{line}: has a NUL byte, so it is not UTF-8 text. {advice}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -63,29 +122,6 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise NetcError(f"{path}: cannot be written: {_cause(error)}") from None
-
-
-def check_output(path: PathLike, *inputs: PathLike | None) -> None:
-    """Refuse, before any work is done, a place for results that would fail or destroy something."""
-    target = Path(path)
-    if target.suffix.lower() in (SOURCE_SUFFIX, COMPILED_SUFFIX, WEIGHTS_SUFFIX, CHECKPOINT_SUFFIX):
-        raise NetcError(f"{path}: names that end in {target.suffix} are for networks; choose another")
-    if any(given and os.path.realpath(given) == os.path.realpath(path) for given in inputs):
-        raise NetcError(f"{path}: this command reads that file, and will not write over it")
-    if target.suffix.lower() in WORKBOOK_SUFFIXES:
-        raise NetcError(f"{path}: workbooks cannot be written; tables are CSV, so end the name in .csv")
-    if not os.path.isdir(target.parent):
-        raise NetcError(f"{path}: cannot be written: there is no folder '{target.parent}'")
-
-
-def check_outputs(outputs: Iterable[PathLike | None], *inputs: PathLike | None) -> None:
-    """`check_output` for each result that was asked for; no two may share a file."""
-    taken = set()
-    for path in filter(None, outputs):
-        check_output(path, *inputs)
-        if os.path.realpath(path) in taken:
-            raise NetcError(f"{path}: two results would be written to that file; give each its own")
-        taken.add(os.path.realpath(path))
 
 
 def digest(*parts: str | bytes) -> str:

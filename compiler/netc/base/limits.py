@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. `docs/limits.md` lists them for users."""
+"""Sizes past which input is refused. `docs/files.md` lists them for users."""
 
 FILE_BYTES = 200_000_000
 SOURCE_BYTES = 50_000_000

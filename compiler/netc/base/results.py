@@ -6,17 +6,26 @@ import io
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
-from netc.base.errors import NetcError
-from netc.base.files import PathLike, check_output, write_atomically
+from netc.base import outputs
+from netc.base.errors import NetcError, visible
+from netc.base.files import WORKBOOK_SUFFIXES, PathLike
+from netc.base.stamps import KIND_COLUMN, stamped
+from netc.base.workbooks import workbook
 
 Row = dict[str, Any]
 
 _ROWS_SHOWN = 25  # in a notebook
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A result that is fed back in must not pass off its old trailing columns as the new ones.
+_TRAILING = (
+    *("network", "version", "source_hash", "seed", "overrides", "pairs", "lesions", "lesion_seed"),
+    *("weights", "weights_hash", "updates", "latency_measure", KIND_COLUMN),
+)
 
 
 @frozen(repr=False)
@@ -27,13 +36,16 @@ class Table:
     rows: list[Row]
     provenance: Row = Factory(dict)
     summary: Row = Factory(dict)  # figures about the whole table, for JSON and for people
+    kind: str = ""  # of result; a saved table is replaced without force only by one of its kind
 
     @classmethod
-    def of(cls, rows: Iterable[Row], provenance: Row | None = None, summary: Row | None = None) -> "Table":
+    def of(
+        cls, rows: Iterable[Row], provenance: Row | None = None, summary: Row | None = None, kind: str = ""
+    ) -> "Table":
         """A table whose columns are the rows' keys, in order of appearance."""
         listed = list(rows)
         columns = tuple(dict.fromkeys(key for row in listed for key in row))
-        return cls(columns, listed, provenance or {}, summary or {})
+        return cls(columns, listed, provenance or {}, summary or {}, kind)
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
@@ -46,14 +58,18 @@ class Table:
             raise KeyError(column)
         return [row.get(column) for row in self.rows]
 
-    def to_csv(self) -> str:
+    @property
+    def _trailing(self) -> Row:
         trailing = {name: value for name, value in self.provenance.items() if name not in self.columns}
-        tail = [_cell(value) for value in trailing.values()]
+        return trailing | {KIND_COLUMN: self.kind} if self.kind else trailing
+
+    def to_csv(self) -> str:
+        tail = [_cell(value) for value in self._trailing.values()]
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(map(_cell, [*self.columns, *trailing]))
+        writer.writerow(map(_cell, [*self.columns, *self._trailing]))
         writer.writerows([*(_cell(row.get(name)) for name in self.columns), *tail] for row in self.rows)
-        return text.getvalue()
+        return visible(text.getvalue())
 
     def to_json(self) -> str:
         rows = [{name: row.get(name) for name in self.columns} for row in self.rows]
@@ -67,8 +83,7 @@ class Table:
             import pandas
         except ImportError:
             raise NetcError('data frames need pandas: pip install ".[notebooks]"') from None
-        trailing = {name: value for name, value in self.provenance.items() if name not in self.columns}
-        return pandas.DataFrame(self.rows, columns=list(self.columns)).assign(**trailing)
+        return pandas.DataFrame(self.rows, columns=list(self.columns)).assign(**self._trailing)
 
     def __repr__(self) -> str:
         return f"<Table of {len(self):,} rows: {', '.join(self.columns)}>"
@@ -79,10 +94,33 @@ class Table:
         note = f"the first {len(shown)} of {len(self):,} rows" * (len(shown) < len(self))
         return html_table(columns, [[row.get(name) for name in columns] for row in shown], note)
 
-    def save(self, path: PathLike) -> None:
-        """Write the table as CSV."""
-        check_output(path)
-        write_atomically(path, self.to_csv())
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the table as CSV or, if the name ends in .xlsx, as a workbook."""
+        table = evolve(self, kind=self.kind or "table")
+        _check_table_name(path)
+        is_workbook = Path(path).suffix.lower() == ".xlsx"
+        content = table._to_workbook(path) if is_workbook else table.to_csv().encode()
+        outputs.write(path, outputs.Kind(table.kind), content, force)
+
+    def _to_workbook(self, path: PathLike) -> bytes:
+        tail = list(self._trailing.values())
+        rows = ([*map(row.get, self.columns), *tail] for row in self.rows)
+        try:
+            return stamped(workbook([*self.columns, *self._trailing], rows), self.kind, "xlsx")
+        except NetcError as error:
+            raise NetcError(f"{path}: {error}{outputs.rescue(self.to_csv().encode(), '.csv')}") from None
+
+
+def claim_table(path: PathLike | None, kind: str, force: bool = False) -> None:
+    """Make sure, before the work starts, that a table of this kind can be saved there."""
+    if path is not None:
+        _check_table_name(path)
+        outputs.claim(path, outputs.Kind(kind), force)
+
+
+def _check_table_name(path: PathLike) -> None:
+    if Path(path).suffix.lower() in set(WORKBOOK_SUFFIXES) - {".xlsx"}:
+        raise NetcError(f"{path}: a table is written as CSV or as .xlsx; end the name in one of those")
 
 
 def html_table(header: Sequence[str], rows: Iterable[Sequence[object]], caption: str = "") -> str:
@@ -90,7 +128,7 @@ def html_table(header: Sequence[str], rows: Iterable[Sequence[object]], caption:
         texts = (
             "" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells
         )
-        return "<tr>" + "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts) + "</tr>"
+        return "<tr>" + "".join(f"<{tag}>{html.escape(visible(text))}</{tag}>" for text in texts) + "</tr>"
 
     body = "".join(line("td", row) for row in rows)
     return f"<table><caption>{html.escape(caption)}</caption>{line('th', header)}{body}</table>"
@@ -98,7 +136,13 @@ def html_table(header: Sequence[str], rows: Iterable[Sequence[object]], caption:
 
 def carried(columns: Mapping[str, str], taken: Sequence[str]) -> Row:
     """An input row's other columns, renamed where they would hide one of the result's."""
-    return {(f"input_{name}" if name in taken else name): value for name, value in columns.items()}
+    row: Row = {}
+    for heading, value in columns.items():
+        name = heading
+        while name in taken or name in _TRAILING or name in row or (name != heading and name in columns):
+            name = f"input_{name}"
+        row[name] = value
+    return row
 
 
 def _cell(value: object) -> object:

@@ -1,28 +1,17 @@
-"""The one reader for every table and list that users bring."""
+"""The one reader for every table and list that users bring. It never guesses, and says how it read."""
 
-import csv
-import io
-import math
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from attrs import frozen
 
-from netc.base.errors import NetcError, listing, nearest, normal
-from netc.base.files import WORKBOOK_SUFFIXES, PathLike, read_bytes, read_text
-
-Names = Mapping[str, Sequence[str]]  # our name for a column -> other headings that mean it
-_Line = tuple[int, list[str]]
-
-_SEPARATORS = ("\t", ";", ",", "|")
-_MISSING = frozenset(["", "#", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"])
-_LINES_ABOVE_HEADER = 30
-_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
-_WITH_POINT = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
-_WITH_COMMA = re.compile(r"[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+(e[+-]?\d+)?", re.IGNORECASE)
-_GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+")
+from netc.base import numerals
+from netc.base.cells import SHEET, Line, Reading
+from netc.base.errors import NetcError, listing
+from netc.base.files import PathLike
+from netc.base.headers import ColumnError, Layout, Names, Roles, find_layout, heading_key, is_remark
+from netc.base.notices import log
 
 
 class Record(NamedTuple):
@@ -30,22 +19,21 @@ class Record(NamedTuple):
     cells: dict[str, str]
 
 
-class MissingColumnError(NetcError):
-    """A table lacks a required column; `column` is our name for it."""
-
-    def __init__(self, message: str, column: str = "") -> None:
-        super().__init__(message)
-        self.column = column
-
-
 @frozen
 class InputTable:
     """Cells stay text until they are asked for as numbers, so `null` and `nan` are words."""
 
     name: str
-    columns: tuple[str, ...]  # the columns asked for go by our names, the others by the file's
-    headings: tuple[str, ...]  # the same columns as the file names them
+    separator: str
+    header_line: int  # 0 for a list without a heading
+    headings: dict[str, str]  # by column; one that has a role goes by that, the others by their headings
     records: list[Record]
+    skipped: Counter[str]  # the rows below the header that are no records, by reason
+    roles: list[str]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.headings)
 
     def place(self, record: Record) -> str:
         return f"{self.name}:{record.line}"
@@ -53,188 +41,172 @@ class InputTable:
     def others(self, record: Record, used: Collection[str]) -> dict[str, str]:
         return {column: cell for column, cell in record.cells.items() if column not in used}
 
+    def texts(self, column: str) -> list[str]:
+        return [record.cells[column] for record in self.records]
+
     def numbers(self, column: str) -> list[float | None]:
-        """A column as numbers, with None where one is missing. A column uses one decimal sign."""
-        cells = [re.sub(r"[\s']", "", record.cells[column]).replace("−", "-") for record in self.records]
-        commas = [cell for cell in cells if _WITH_COMMA.fullmatch(cell.rstrip("%"))]
-        decimal_comma = any(not _WITH_POINT.fullmatch(cell.rstrip("%")) for cell in commas)
-        # 1,234 is a thousand or so only if the column shows elsewhere that the comma is no decimal sign.
-        points = any(("." in cell and cell != ".") or cell.count(",") > 1 for cell in cells)
-        values: list[float | None] = []
+        """A column as numbers, with None where one is missing."""
+        cells = list(map(numerals.tidied, self.texts(column)))
+        # Where a comma separates the cells, or a workbook holds the numbers, a point is a decimal point.
+        sign = numerals.decimal_sign(cells, points_may_group=self.separator not in (",", SHEET))
+        values: dict[str, float | None] = {}
         for record, cell in zip(self.records, cells, strict=True):
-            try:
-                values.append(_number(cell, decimal_comma, doubtful=not (decimal_comma or points)))
-            except ValueError as error:
-                heading = self.headings[self.columns.index(column)]
-                raise NetcError(
-                    f"{self.place(record)}: '{record.cells[column]}' in the column '{heading}' {error}"
-                ) from None
-        return values
+            if cell not in values:
+                try:
+                    values[cell] = numerals.number(cell, sign)
+                except ValueError as error:
+                    raise self.fault(record, column, str(error)) from None
+        return [values[cell] for cell in cells]
 
+    def fault(self, record: Record, column: str, problem: str) -> NetcError:
+        cell, heading = record.cells[column][:60], self.headings[column]
+        return NetcError(f"{self.place(record)}: '{cell}' in the column '{heading}' {problem}")
 
-def _number(cell: str, decimal_comma: bool, doubtful: bool) -> float | None:
-    if cell.casefold() in _MISSING:
-        return None
-    scale = 0.01 if cell.endswith("%") else 1.0
-    text = cell.removesuffix("%")
-    if decimal_comma:
-        if _WITH_COMMA.fullmatch(text) or _GROUPED_BY_POINTS.fullmatch(text):
-            text = text.replace(".", "").replace(",", ".")
-        elif "." in text and _PLAIN.fullmatch(text):
-            raise ValueError("has a decimal point, but other rows have a decimal comma; use one of them")
-    elif _WITH_POINT.fullmatch(text):
-        if doubtful:
-            whole, decimal = text.replace(",", ""), text.replace(",", ".")
-            raise ValueError(f"could be {whole} or {decimal}; write the one that is meant")
-        text = text.replace(",", "")
-    if not _PLAIN.fullmatch(text) or not math.isfinite(float(text)):
-        raise ValueError("is not a number")
-    return float(text) * scale
+    def account(
+        self, left_out: Mapping[str, int] | None = None, roles: Names | None = None, how: str = ""
+    ) -> str:
+        """A line on how the table was read. `left_out` counts records; `roles` gives the columns for each."""
+        reasons = +(self.skipped + Counter(left_out))
+        rows = len(self.records) + self.skipped.total()
+        counts = f"{rows:,} row{'' if rows == 1 else 's'}: {rows - reasons.total():,} used"
+        if reasons:
+            listed = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
+            counts += f", {reasons.total():,} left out ({listed})"
+        if self.header_line:
+            assigned = roles or {role: [role] for role in self.roles}
+            found = ", ".join(
+                f"{' + '.join(self.headings[column] for column in columns)} -> {role}"
+                for role, columns in assigned.items()
+            )
+            layout = f"header on line {self.header_line}; {found}"
+        else:
+            layout = f"no header, one {self.roles[0]} a line"
+        return f"read {self.name}: " + "; ".join(filter(None, [layout, how, counts]))
 
-
-def heading_key(heading: str) -> str:
-    """What is compared of a heading: its letters and digits, in any case."""
-    return "".join(filter(str.isalnum, heading.casefold()))
+    def announce(
+        self, left_out: Mapping[str, int] | None = None, roles: Names | None = None, how: str = ""
+    ) -> None:
+        log.info(self.account(left_out, roles, how))
 
 
 def read_table(
-    path: PathLike, required: Names, optional: Names | None = None, *, or_list: bool = False
-) -> InputTable:
-    """Read a text table or a workbook, whose header is the first row that has the required columns.
-
-    With `or_list`, a file of one item a line, with no header, gives the first required column.
-    """
-    workbook = Path(path).suffix.lower() in WORKBOOK_SUFFIXES
-    try:
-        readings = _sheets(path) if workbook else _splits(read_text(path))
-        return _find_table(str(path), readings, required, optional or {}, or_list, workbook)
-    except csv.Error as error:
-        raise NetcError(f"{path}: cannot be read as a table: {error}") from None
-
-
-def _splits(text: str) -> list[Iterator[_Line]]:
-    """The text read with each likely separator, lazily, since only one is read to the end."""
-
-    def lines(separator: str) -> Iterator[_Line]:
-        reader = csv.reader(io.StringIO(normal(text)), delimiter=separator, skipinitialspace=True)
-        line = 1
-        for cells in reader:
-            yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
-
-    return [lines(separator) for separator in [s for s in _SEPARATORS if s in text] or ["\t"]]
-
-
-def _sheets(path: PathLike) -> list[Iterator[_Line]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    def text(cell: object) -> str:
-        if isinstance(cell, bool):  # Excel turns the words true and false into truth values
-            return str(cell).lower()
-        return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else normal(str(cell)).strip()
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
-    except CalamineError as error:
-        raise NetcError(f"{path}: cannot be read as a workbook: {error}") from None
-    return [((line, [text(cell) for cell in row]) for line, row in enumerate(rows, 1)) for rows in sheets]
-
-
-def _find_table(
-    name: str,
-    readings: Iterable[Iterator[_Line]],
+    path: PathLike,
     required: Names,
-    optional: Names,
-    or_list: bool,
-    sheets: bool,
+    optional: Names | None = None,
+    *,
+    chosen: Mapping[str, str] | None = None,
+    or_list: bool = False,
 ) -> InputTable:
-    wanted = {
-        ours: [heading_key(n) for n in (*others, ours)] for ours, others in {**required, **optional}.items()
-    }
-    headed: list[tuple[_Line, Iterator[_Line]]] = []
-    headless: list[tuple[list[_Line], Iterator[_Line]]] = []
-    for reading in readings:
-        lines: Iterator[_Line] = (line for line in reading if any(line[1]) and not _is_comment(line[1]))
-        top: list[_Line] = []
-        for line in lines:
-            keys = set(map(heading_key, line[1]))
-            # In a plain list, a lone `word` further down is an item and not a header.
-            alone = or_list and top and len(keys - {""}) == 1 and not _are_titles(top)
-            if all(keys.intersection(wanted[ours]) for ours in required) and not alone:
-                headed.append((line, lines))
-                break
-            top.append(line)
-            if len(top) > _LINES_ABOVE_HEADER:
-                headless.append((top, lines))
-                break
+    """Read a text table or a workbook. `chosen` has the headings that the user named for some roles.
+
+    With `or_list`, a file of one item a line gives the first required role.
+    """
+    roles = Roles(required, optional or {}, chosen or {})
+    layout = find_layout(path, roles, or_list)
+    if or_list and layout.width == 1:
+        return _as_list(str(path), roles.required[0], layout)
+    return _with_header(str(path), layout, roles)
+
+
+def _rows(lines: list[Line], width: int, header: list[str] | None) -> tuple[list[Line], Counter[str]]:
+    """The lines that are data, and a count of the others by reason."""
+    while lines and not lines[-1].filled:
+        lines.pop()
+    rows, skipped = [], Counter[str]()
+    for line in lines:
+        if not any(line.cells):
+            skipped["empty"] += 1
+        elif is_remark(line, width):
+            skipped["commented out"] += 1
+        elif line.cells == header and width > 1:
+            skipped["repeating the header"] += 1
         else:
-            headless.append((top, lines))
-    if sheets and len(headed) > 1:
-        raise NetcError(
-            f"{name}: {len(headed)} of its sheets could be the table; save the one you mean as its own file"
-        )
-    if headed:
-        header, lines = max(headed, key=lambda found: len(found[0][1]))
-        return _with_header(name, header, lines, wanted)
-    if not any(top for top, _ in headless):
-        raise NetcError(f"{name}: the file is empty")
-    top, lines = max(headless, key=lambda found: max((sum(map(bool, c)) for _, c in found[0]), default=0))
-    if or_list and all(sum(map(bool, cells)) == 1 for _, cells in top):
-        return _as_list(name, next(iter(required)), [*top, *lines])
-    number, cells = max(top, key=lambda row: sum(map(bool, row[1])))
-    missing = [ours for ours in required if not set(map(heading_key, cells)).intersection(wanted[ours])]
-    heading = next(iter(required[missing[0]]), missing[0]) if missing else next(iter(required))
-    close = nearest(heading, cells, cutoff=0.6)
-    hint = f"is it '{close[0]}'?" if close else f"this row has {listing(filter(None, cells), 'and')}"
-    raise MissingColumnError(
-        f"{name}:{number}: no column is headed '{heading}'; {hint}", next(iter(missing), "")
+            rows.append(line)
+    return rows, skipped
+
+
+def _as_list(name: str, role: str, layout: Layout) -> InputTable:
+    """Only the role's own name is a heading: on the first line, or below a title and an empty line."""
+    lines = list(layout.lines())
+    rows, _ = _rows(lines, 1, None)
+    for line in rows:
+        if line.filled > 1:
+            raise NetcError(
+                f"{name}:{line.number}: a list has one item a line; a table needs the heading '{role}'"
+            )
+    header_line, heading = 0, role
+    for before, line in zip([None, *rows], rows, strict=False):
+        text = "".join(line.cells)
+        if heading_key(text) == role and (before is None or before.number + 1 < line.number):
+            header_line, heading = line.number, text
+        if header_line or " " not in text:
+            break
+    rows, skipped = _rows([line for line in lines if line.number > header_line], 1, None)
+    if not rows:
+        raise NetcError(f"{name}:{header_line}: there are no rows below the header")
+    records = [Record(line.number, {role: "".join(line.cells)}) for line in rows]
+    return InputTable(name, layout.reading.separator, header_line, {role: heading}, records, skipped, [role])
+
+
+def _with_header(name: str, layout: Layout, roles: Roles) -> InputTable:
+    header_line, headings = layout.header
+    below = [line for line in layout.lines() if line.number > header_line]
+    rows, skipped = _rows(below, len(headings), headings)
+    if not rows:
+        raise NetcError(f"{name}:{header_line}: there are no rows below the header")
+    if _have_row_names(rows, len(headings), layout.reading):
+        headings = ["", *headings]
+    for line in rows:
+        if any(line.cells[len(headings) :]):
+            raise NetcError(
+                f"{name}:{line.number}: this row has {len(line.cells)} cells, but the header has "
+                f"{len(headings)}; a cell that holds the separator needs quotes"
+            )
+        line.cells.extend([""] * (len(headings) - len(line.cells)))
+    assigned = _assigned(f"{name}:{header_line}", headings, roles)
+    columns: dict[str, int] = {}
+    for place, heading in enumerate(headings):
+        if heading or any(line.cells[place] for line in rows):
+            column = heading or f"column_{place + 1}"
+            if column in roles.headings:
+                column = f"input_{column}"
+            while column in columns:
+                column = f"{column}_{place + 1}"
+            columns[assigned.get(place, column)] = place
+    return InputTable(
+        name,
+        layout.reading.separator,
+        header_line,
+        {column: headings[place] for column, place in columns.items()},
+        [
+            Record(line.number, {column: line.cells[place] for column, place in columns.items()})
+            for line in rows
+        ],
+        skipped,
+        list(assigned.values()),
     )
 
 
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and (len(cells[0]) > 1 or not any(cells[1:]))
+def _have_row_names(rows: list[Line], width: int, reading: Reading) -> bool:
+    """R starts each row with a name of its own, which has no heading. A stray decimal comma looks much the same."""
+    if any(line.reach != width + 1 for line in rows):
+        return False
+    names = {line.cells[0] for line in rows}
+    numbered = reading.separator != "," and all(map(str.isdigit, names))
+    return len(names) == len(rows) and (reading.quoted or numbered)
 
 
-def _are_titles(lines: list[_Line]) -> bool:
-    return all(" " in " ".join(cells).strip() for _, cells in lines)
-
-
-def _as_list(name: str, column: str, lines: list[_Line]) -> InputTable:
-    for line, cells in lines:
-        if sum(map(bool, cells)) > 1:
-            raise NetcError(
-                f"{name}:{line}: a list has one item a line; a table needs the heading '{column}'"
+def _assigned(place: str, headings: list[str], roles: Roles) -> dict[int, str]:
+    """The role of each column that has one."""
+    assigned = {}
+    for role in roles.headings:
+        places = roles.places(role, headings)
+        if len(places) > 1:
+            rivals = listing((f"'{headings[index]}'" for index in places), "and")
+            raise ColumnError(
+                f"{place}: two columns could be the {role.replace('_', ' ')}: {rivals}; rename the other",
+                role,
             )
-    return InputTable(name, (column,), (column,), [Record(line, {column: "".join(c)}) for line, c in lines])
-
-
-def _with_header(name: str, header: _Line, lines: Iterable[_Line], wanted: Names) -> InputTable:
-    header_line, headings = header
-    body = [(line, cells) for line, cells in lines if len(headings) == 1 or cells != headings]
-    keys = [heading_key(heading) for heading in headings]
-    columns = [heading or f"column_{index + 1}" for index, heading in enumerate(headings)]
-    for ours, choices in wanted.items():
-        key = next((key for key in choices if key in keys), None)
-        if key is not None:
-            if keys.count(key) > 1:
-                raise NetcError(f"{name}:{header_line}: two columns are headed '{headings[keys.index(key)]}'")
-            columns = [f"input_{column}" if column == ours else column for column in columns]
-            columns[keys.index(key)] = ours
-    for index, column in enumerate(columns):
-        if column in columns[:index]:
-            columns[index] = f"{column}_{index + 1}"
-    for line, cells in body:
-        if any(cells[len(columns) :]):
-            raise NetcError(
-                f"{name}:{line}: this row has {len(cells)} cells, but the header has {len(columns)}; "
-                "a cell that holds the separator needs quotes"
-            )
-        if any("\n" in cell for cell, ours in zip(cells, columns, strict=False) if ours in wanted):
-            raise NetcError(f'{name}:{line}: a cell runs over several lines; is a quote (") left open?')
-        cells += [""] * (len(columns) - len(cells))
-    kept = [i for i, heading in enumerate(headings) if heading or any(cells[i] for _, cells in body)]
-    if not body:
-        raise NetcError(f"{name}:{header_line}: there are no rows below the header")
-    records = [Record(line, {columns[i]: cells[i] for i in kept}) for line, cells in body]
-    return InputTable(name, tuple(columns[i] for i in kept), tuple(headings[i] for i in kept), records)
+        if places:
+            assigned[places[0]] = role
+    return assigned

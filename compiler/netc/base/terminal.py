@@ -5,15 +5,19 @@ import gc
 import logging
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from netc.base.diagnostics import CompileError
-from netc.base.errors import NetcError, UsageError
+from netc.base.errors import NetcError, UsageError, visible
+from netc.base.files import note_input, one_command
 from netc.base.notices import Progress, log, no_progress
 from netc.base.results import Table
 from netc.base.version import VERSION
@@ -32,9 +36,37 @@ def _show_version(wanted: bool) -> None:
 
 
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print results.")]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", help="Also write the results here: CSV, or a workbook for .xlsx."),
+]
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Replace files that netc did not write as the same kind of result.")
+]
 VersionOption = Annotated[
     bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
 ]
+
+
+def is_input(value: Any) -> Any:
+    """The callback of an option that names files to read, so that a clash with an output shows at once."""
+    for path in value if isinstance(value, list | tuple) else [value]:
+        if path is not None:
+            note_input(path)
+    return value
+
+
+class Command(TyperCommand):
+    """Refuses a second value for an option that takes one, of which click would silently keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not (
+                option.multiple or getattr(option, "is_flag", False) or ctx.resilient_parsing
+            ):
+                raise UsageError(f"{option.opts[-1]} is given {times} times, but takes one value")
+        return super().parse_args(ctx, args)
 
 
 def application(summary: str) -> typer.Typer:
@@ -56,7 +88,7 @@ def application(summary: str) -> typer.Typer:
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time, because a progress bar stands in for standard error while it runs.
-        print(record.getMessage(), file=sys.stderr)
+        print(visible(record.getMessage()), file=sys.stderr)
 
 
 def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> None:
@@ -72,11 +104,12 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> None:
     log.setLevel(logging.INFO)
     try:
         try:
-            app(list(arguments), prog_name=name)
+            with one_command():
+                app(list(arguments), prog_name=name)
         finally:
             sys.stdout.flush()
     except NetcError as error:
-        print(error if isinstance(error, CompileError) else f"error: {error}", file=sys.stderr)
+        print(visible(str(error) if isinstance(error, CompileError) else f"error: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except MemoryError:
         sys.exit("error: this job needs more memory than the machine has")
@@ -116,12 +149,12 @@ def aligned(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     from rich.cells import cell_len
 
     def text(value: Any) -> str:
-        return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+        return "" if value is None else f"{value:.4g}" if isinstance(value, float) else visible(str(value))
 
     def is_number(value: Any) -> bool:
         return text(value).lstrip("+-<")[:1] in "0123456789"
 
-    cells = [list(header), *([text(value) for value in row] for row in rows)]
+    cells = [[text(value) for value in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     right = [all(is_number(row[index]) for row in rows) for index in range(len(header))]
     cells.insert(1, ["-" * width for width in widths])
@@ -139,4 +172,44 @@ def plain(table: Table) -> str:
 
 def show(table: Table, form: Format, for_people: Callable[[Table], str] = plain) -> None:
     writers = {Format.TABLE: for_people, Format.CSV: Table.to_csv, Format.JSON: Table.to_json}
-    sys.stdout.write(writers[form](table))
+    text = writers[form](table)
+    sys.stdout.write(text if form == Format.JSON else visible(text))  # JSON escapes its own
+
+
+class Delivery:
+    """Hands over a command's results. One that cannot be saved or printed costs the others nothing."""
+
+    def __init__(self) -> None:
+        self._failures: list[NetcError | OSError] = []
+
+    def __enter__(self) -> "Delivery":
+        return self
+
+    def __exit__(self, interruption: object, *_: object) -> None:
+        if self._failures and interruption is None:
+            for failure in self._failures[:-1]:
+                log.error(f"error: {failure}")
+            raise self._failures[-1]
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        try:
+            yield
+        except (NetcError, OSError) as failure:
+            self._failures.append(failure)
+
+    def table(
+        self,
+        table: Table,
+        output: Path | None,
+        force: bool,
+        form: Format,
+        for_people: Callable[[Table], str] = plain,
+    ) -> None:
+        """Save the main result, if that was asked for, and print it."""
+        if output:
+            with self.attempt():
+                table.save(output, force=force)
+        with self.attempt():
+            show(table, form, for_people)
+            sys.stdout.flush()

@@ -14,6 +14,7 @@ from netc.ir.alphabet import Alphabet, Word
 from netc.ir.arrays import NONE, Ints, floats, ints
 from netc.ir.corpus import TRAINING, Corpus
 from netc.syntax import tree
+from netc.syntax.loader import is_shipped
 from netc.syntax.program import Program
 
 # Other headings that users give these columns.
@@ -98,8 +99,10 @@ def check_corpus(
         report.warn(
             statement.path.span,
             "a formula uses frequency, but this corpus has no such column, so every word's is 1",
-            f"head the column {listing(HEADINGS['frequency'])}; the table has {listing(table.headings, 'and')}",
+            f"head the column {listing(HEADINGS['frequency'])}; the table has {listing(table.headings.values(), 'and')}",
         )
+    if not is_shipped(path):
+        report.tables.append(table.account({"in no split that the model uses": int((set_of == NONE).sum())}))
     _warn_of_stray_splits(statement, table, report)
     _warn_of_leaks(statement, words, sets, set_of, report)
     symbols = {name: tuple(column) for name, column in cells.items()}
@@ -174,8 +177,16 @@ def _warn_of_leaks(
             )
 
 
-def check_mergers(program: Program, alphabet: Alphabet) -> tuple[tuple[Word, Word], ...]:
-    """The `score` statements that are written in the output's symbols."""
+def check_mergers(program: Program, alphabet: Alphabet, report: Report) -> tuple[tuple[Word, Word], ...]:
+    """The `score` statements that are written in the output's symbols. Imported ones may be for another output."""
     known = {*alphabet.vowels, *alphabet.consonants}
-    pairs = ((tuple(s.written.text.split()), tuple(s.scored.text.split())) for s in program.all(tree.Score))
-    return tuple(pair for pair in pairs if pair[0] and known.issuperset(pair[0] + pair[1]))
+    mergers = []
+    for statement in program.all(tree.Score):
+        written = tuple(statement.written.text.split())
+        scored = tuple(statement.scored.text.split())
+        if written and known.issuperset(written + scored):
+            mergers.append((written, scored))
+        elif statement.written.span.file is program.start.file:
+            hint = f"write the output's {alphabet.column} symbols, with spaces between them and no stress"
+            report.warn(statement.written.span, "this has no effect, since no reading can match it", hint)
+    return tuple(mergers)

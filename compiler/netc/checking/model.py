@@ -29,27 +29,30 @@ def check_model(program: Program, parameters: Parameters, report: Report) -> Mod
     return Model(program, parameters, pools, chains, words)
 
 
+_LOCALIST = (
+    *(tree.Run, tree.Pool, tree.Nodes, tree.Link, tree.Stem, tree.Suffixes),
+    *(tree.Chain, tree.Target, tree.Stimulus, tree.Version),
+)
+_ABOUT_STEMS = (
+    *(tree.Sounds, tree.Archiphoneme, tree.Clusters, tree.Harmony),
+    *(tree.Dimension, tree.Context, tree.Forbid, tree.Compete),
+)
+_TRAINABLE = (tree.Layer, tree.Corpus, tree.Train, tree.Part)
+_ABOUT_LAYERS = (tree.Symbols, tree.Latency, tree.Score, tree.Replace, tree.Decide)
+
+
 def is_trainable(program: Program, report: Report) -> bool:
-    """Which family a model belongs to. One that mixes their statements is an error."""
-    trainable = bool(
-        program.all(tree.Layer)
-        or program.all(tree.Corpus)
-        or program.all(tree.Train)
-        or program.all(tree.Part)
-    )
-    localist = (
-        tree.Run,
-        tree.Pool,
-        tree.Nodes,
-        tree.Link,
-        tree.Stem,
-        tree.Suffixes,
-        tree.Chain,
-        tree.Target,
-        tree.Stimulus,
-        tree.Version,
-    )
-    if trainable and (stray := next((s for s in program.statements if isinstance(s, localist)), None)):
+    """Which family a model belongs to. A statement of the other family gets a diagnostic."""
+    trainable = any(isinstance(statement, _TRAINABLE) for statement in program.statements)
+    if trainable and (stray := next((s for s in program.statements if isinstance(s, _LOCALIST)), None)):
         hint = "a model is made either of layers, or of stems, pools and chains"
         report.error(program.spans[id(stray)], "this statement belongs in a localist model", hint)
+    for statement in program.statements:
+        if isinstance(statement, _ABOUT_STEMS if trainable else _ABOUT_LAYERS):
+            lacking = "stems" if trainable else "layers"
+            report.warn(
+                program.spans[id(statement)],
+                f"this has no effect, since the model has no {lacking}",
+                "remove it",
+            )
     return trainable

@@ -53,6 +53,10 @@ class Parameters:
     def __contains__(self, name: str) -> bool:
         return name in self._declared
 
+    def is_default(self, name: str) -> bool:
+        """Whether the source leaves a setting out."""
+        return self._declared[name].span == self._start and name not in self._own
+
     def index(self, name: str, used: bool = True) -> int:
         if name not in self._indices:
             declared = self._declared[name]

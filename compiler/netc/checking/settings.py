@@ -28,7 +28,6 @@ RUN: Specification = {
     "limit": (1000, Range(1, limits.STEPS, whole=True)),
 }
 
-# A setting without a default makes no links unless it is given.
 _POOL: Specification = {
     "decay": (0, _FRACTION),
     "threshold": (0, _POSITIVE),
@@ -39,12 +38,12 @@ _POOL: Specification = {
     "ceiling": (1, ANY),
     "noisiness": (1, _POSITIVE),
     "noise_growth": (0, _POSITIVE),
-    "input": (None, ANY),
-    "sustain": (None, ANY),
-    "jolt": (None, ANY),
+    "input": (0, ANY),
+    "sustain": (0, ANY),
+    "jolt": (0, ANY),
 }
 _WEIGHT: Specification = {"weight": (None, ANY)}
-_FEEDBACK: Specification = {"feedback": (None, ANY)}
+_FEEDBACK: Specification = {"feedback": (0, ANY)}
 _QUIET: Specification = {"noisiness": (0, _POSITIVE)}
 
 # The levels whose nodes the compiler makes, and the settings that each adds or changes.
@@ -52,7 +51,7 @@ LEVELS: Mapping[str, Specification] = {
     "stems": _FEEDBACK,
     "forms": {},
     "classes": {**_WEIGHT, **_QUIET},
-    "morphemes": {**_WEIGHT, **_FEEDBACK, "frequency_weight": (None, ANY)},
+    "morphemes": {**_WEIGHT, **_FEEDBACK, "frequency_weight": (0, ANY)},
     "syllables": {**_WEIGHT, **_FEEDBACK, "gradient": (1, _POSITIVE)},
     "phonemes": _WEIGHT,
     "valves": {**_WEIGHT, **_QUIET},

@@ -1,10 +1,12 @@
 """A localist network as flat arrays: nodes in pools, links, and control chains."""
 
+from collections.abc import Collection
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import astuple, evolve, frozen
 from numpy.typing import NDArray
 
 from netc.base import limits
@@ -79,6 +81,13 @@ class Links:
     def __len__(self) -> int:
         return len(self.sender)
 
+    def chosen(self, rows: NDArray[Any]) -> "Links":
+        return Links(*(column[rows] for column in astuple(self, recurse=False)))
+
+    def joined(self, more: "Links") -> "Links":
+        pairs = zip(astuple(self, recurse=False), astuple(more, recurse=False), strict=True)
+        return Links(*map(np.concatenate, pairs))
+
 
 @frozen
 class Route:
@@ -107,6 +116,16 @@ class Circuit:
     states: tuple[State, ...]  # a run starts at the first
     familiarity: Floats  # [node], from 0 to 1; a node rests at `rest` plus this times `frequency_rest`
     preset: tuple[int, ...]  # nodes that start every run at 1
+    spare_links: Links | None = None  # of settings that the source leaves at 0, for a run that sets them
+
+    def with_links_of(self, parameters: Collection[int]) -> "Circuit":
+        """The circuit for a run that sets these parameters."""
+        if (
+            self.spare_links is None
+            or not (wanted := np.isin(self.spare_links.parameter, list(parameters))).any()
+        ):
+            return self
+        return evolve(self, links=self.links.joined(self.spare_links.chosen(wanted)), spare_links=None)
 
     @cached_property
     def pool_of(self) -> Ints:
@@ -144,7 +163,7 @@ class Circuit:
         return nodes
 
     def check(self, parameters: int) -> None:
-        nodes, links = len(self.names), self.links
+        nodes = len(self.names)
         edges = [0, *(pool.stop for pool in self.pools)]
         require(0 < nodes <= limits.NODES and edges[-1] == nodes, "the pools do not cover the nodes")
         for pool, start in zip(self.pools, edges, strict=False):
@@ -153,6 +172,14 @@ class Circuit:
             require_indices("pool settings", pool.dynamics, parameters)
         require_column("familiarities", self.familiarity, np.float32, nodes)
         require_indices("preset nodes", self.preset, nodes)
+        for links in (self.links, self.spare_links):
+            if links is not None:
+                self._check_links(links, parameters)
+        for state in self.states:
+            self._check_state(state, parameters)
+
+    def _check_links(self, links: Links, parameters: int) -> None:
+        nodes = len(self.names)
         require_column("link factors", links.factor, np.float32, links.sender.size)
         for name, column, size in (
             ("link senders", links.sender, nodes),
@@ -164,8 +191,6 @@ class Circuit:
             require_column(name, column, np.int32, links.sender.size)
             require_indices(name, column, size, optional=column is links.gate)
         require((links.receiver[links.reach != Reach.ALWAYS] < nodes).all(), "a link needs a single receiver")
-        for state in self.states:
-            self._check_state(state, parameters)
 
     def _check_state(self, state: State, parameters: int) -> None:
         nodes, states = len(self.names), len(self.states)

@@ -30,6 +30,11 @@ class Corpus:
     def rows(self, name: str = TRAINING) -> list[int]:
         return np.flatnonzero(self.set_of == self.sets.index(name)).tolist()
 
+    def distinct_rows(self, name: str = TRAINING) -> list[int]:
+        """A set's rows, less those that repeat an earlier one. Training draws a repeated word more often."""
+        entries = list(zip(*self.columns.values(), strict=True))
+        return sorted({entries[row]: row for row in reversed(self.rows(name))}.values())
+
     def symbols(self, column: str, rows: list[int]) -> list[Word]:
         cells = self.columns[column]
         return [tuple(cells[row].split(" ")) for row in rows]

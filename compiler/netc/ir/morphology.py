@@ -85,6 +85,11 @@ class Morphology:
 
     def spell(self, stem: Stem, cell: int) -> list[Sounds] | None:
         """The morphs of a stem's form, as they should be said; None if it has no such form."""
+        morphs = self.written(stem, cell)
+        return None if morphs is None else self.phonology.pronounce(morphs)
+
+    def written(self, stem: Stem, cell: int) -> list[Sounds] | None:
+        """The same as the source writes them, with marks and archiphonemes."""
 
         def chosen(owner: Stem | Slot) -> Sounds | None:
             rivals = zip(owner.morphs, self.paradigm.shares(owner.morphs, stem.classes), strict=True)
@@ -98,7 +103,7 @@ class Morphology:
         row = self._chosen[stem.classes, cell].copy()
         row.insert(self.stem_place, chosen(stem))
         morphs = [morph for morph in row if morph is not None]
-        return self.phonology.pronounce(morphs) if len(morphs) == len(row) else None
+        return morphs if len(morphs) == len(row) else None
 
     def check(self, nodes: int) -> None:
         require(self.dimensions[: len(self.forms)] == self.forms, "the dimensions are out of order")

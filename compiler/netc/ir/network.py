@@ -1,9 +1,10 @@
 """The compiled network: one record for every family of model."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
+from netc.base.errors import normal
 from netc.base.files import digest
 from netc.base.results import html_table
 from netc.ir.arrays import require
@@ -74,6 +75,14 @@ class Network:
     def values(self, overrides: Mapping[str, float] | None = None) -> dict[str, float]:
         """Every parameter's value, with some of them overridden."""
         return evaluate(self.parameters, overrides or {})
+
+    def with_links_of(self, settings: Collection[str]) -> "Network":
+        """The network with the links that these settings make, even where its source leaves them out."""
+        if self.circuit is None:
+            return self
+        names = set(map(normal, settings))
+        circuit = self.circuit.with_links_of([i for i, p in enumerate(self.parameters) if p.name in names])
+        return self if circuit is self.circuit else evolve(self, circuit=circuit)
 
 
 @frozen(eq=False)

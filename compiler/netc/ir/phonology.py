@@ -1,7 +1,7 @@
 """A language's sounds: how a spelling divides into phonemes and syllables, and vowel harmony."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -119,7 +119,54 @@ class Phonology:
             spoken.append(tuple(sounds))
         return spoken
 
-    def switches(self, sounds: Sequence[str]) -> int:
-        """How often a word goes from one harmony to another. A native word that is no compound never does."""
-        classes = (self.harmony_of[sound].name for sound in sounds if sound in self.harmony_of)
-        return sum(a != b for a, b in pairwise(classes))
+    def keeps_harmony(self, written: Sequence[Sounds], said: Sounds) -> bool:
+        """Whether a slip breaks harmony no more often than the word whose morphs are `written` so.
+
+        A vowel of a suffix must agree with the last vowel before it that has a class or, failing one, with
+        the first harmony: a stem with only neutral vowels takes front suffixes.
+        """
+        intended = tuple(sound for morph in self.pronounce(written) for sound in morph)
+        symbols = [symbol for morph in written for symbol in morph]
+        # Where each mark and archiphoneme stands in the intended word.
+        marks: dict[int, str] = {}
+        agreeing: set[int] = set()
+        place = 0
+        for symbol in symbols:
+            if symbol in self.marks:
+                marks[place] = symbol
+                continue
+            if symbol in self.archiphonemes:
+                agreeing.add(place)
+            place += 1
+        moved = _places_in(intended, said)
+        slipped = self._breaches(
+            said, {moved[p]: mark for p, mark in marks.items()}, {moved[p] for p in agreeing}
+        )
+        return slipped <= self._breaches(intended, marks, agreeing)
+
+    def _breaches(self, sounds: Sounds, marks: Mapping[int, str], agreeing: Collection[int]) -> int:
+        """How many vowels differ in class from what comes before them, within a part of a compound."""
+        current = self.harmonies[0]
+        is_set = False  # whether a vowel of this part has chosen the harmony
+        count = 0
+        for place, sound in enumerate(sounds):
+            if marks.get(place) in self.harmony_of:
+                current = self.harmony_of[marks[place]]
+                is_set = False
+            if harmony := self.harmony_of.get(sound):
+                if harmony is not current and (is_set or place in agreeing):
+                    count += 1
+                current = harmony
+                is_set = True
+        return count
+
+
+def _places_in(intended: Sounds, said: Sounds) -> list[int]:
+    """Where each sound of a word, and its end, lies in a slip of it."""
+    from rapidfuzz.distance import Levenshtein
+
+    places = [len(said)] * (len(intended) + 1)
+    for block in Levenshtein.opcodes(intended, said):
+        for place in range(block.src_start, block.src_end):
+            places[place] = min(block.dest_start + place - block.src_start, block.dest_end)
+    return places

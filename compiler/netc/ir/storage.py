@@ -12,10 +12,10 @@ from attrs import AttrsInstance, asdict, frozen
 from numpy.typing import NDArray
 
 from netc.base.errors import NetcError
-from netc.base.files import PathLike, write_atomically
+from netc.base.files import PathLike, note_input, write_atomically
+from netc.base.stamps import STORED_KEY
 
 FORMAT = 1
-_KEY = "netc"  # a single key, because safetensors reorders its metadata
 
 T = TypeVar("T")
 
@@ -29,7 +29,12 @@ class _Envelope:
 
 
 def save(path: PathLike, kind: str, record: AttrsInstance) -> None:
-    """Write an attrs record, whose arrays become the file's tensors."""
+    """Write a file of netc's own keeping. What a user asks for goes through `outputs.write`."""
+    write_atomically(path, encoded(kind, record))
+
+
+def encoded(kind: str, record: AttrsInstance) -> bytes:
+    """An attrs record as a file's content. Its arrays become the tensors."""
     tensors: dict[str, NDArray[Any]] = {}
 
     def store(array: NDArray[Any]) -> str:
@@ -40,16 +45,7 @@ def save(path: PathLike, kind: str, record: AttrsInstance) -> None:
     # asdict first, because msgspec would write a record's cached properties too.
     body = msgspec.json.encode(asdict(record), enc_hook=store)
     envelope = msgspec.json.encode(_Envelope(FORMAT, kind, _checksum(body, tensors), msgspec.Raw(body)))
-    write_atomically(path, safetensors.numpy.save(tensors, {_KEY: envelope.decode()}))
-
-
-def kind_of(path: PathLike) -> str | None:
-    """What a file of ours holds, or None for any other file."""
-    try:
-        with safetensors.safe_open(path, "numpy") as file:
-            return _envelope(file).kind
-    except (OSError, ValueError, RecursionError, safetensors.SafetensorError):
-        return None
+    return safetensors.numpy.save(tensors, {STORED_KEY: envelope.decode()})
 
 
 def load(path: PathLike, kind: str, record_type: type[T]) -> T:
@@ -60,6 +56,7 @@ def load(path: PathLike, kind: str, record_type: type[T]) -> T:
             raise ValueError("an array is missing")
         return tensors[name]
 
+    note_input(path)
     try:
         with safetensors.safe_open(path, "numpy") as file:
             envelope = _envelope(file)
@@ -89,9 +86,9 @@ def load(path: PathLike, kind: str, record_type: type[T]) -> T:
 
 def _envelope(file: Any) -> _Envelope:
     metadata = file.metadata() or {}
-    if _KEY not in metadata:
+    if STORED_KEY not in metadata:
         raise ValueError("it has no netc header")
-    return msgspec.json.decode(metadata[_KEY], type=_Envelope)
+    return msgspec.json.decode(metadata[STORED_KEY], type=_Envelope)
 
 
 def _checksum(body: bytes, tensors: Mapping[str, NDArray[Any]]) -> str:

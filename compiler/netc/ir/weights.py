@@ -26,6 +26,7 @@ class Weights:
     curve: tuple[CurvePoint, ...]
     overrides: dict[str, float] = Factory(dict)
     moments: dict[str, Floats] = Factory(dict)  # the optimiser's memory; only a checkpoint has it
+    started_from: str = ""  # a hash of the trained weights that this training began with, if any
 
     def __attrs_post_init__(self) -> None:
         for block in [*self.blocks.values(), *self.moments.values()]:

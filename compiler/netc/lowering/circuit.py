@@ -33,13 +33,15 @@ def lower_circuit(model: Model, report: Report) -> tuple[Circuit, Morphology | N
     pools, final = graph.finished_pools(), graph.numbering()
     trials = lower_trials(graph, final) if sound else Trials()
     report.stop_on_errors()
+    links, spare_links = graph.finished_links(final)
     circuit = Circuit(
         tuple(name for members in graph.pools.values() for name in members),
         pools,
-        graph.finished_links(final),
+        links,
         chains.states(graph, areas, final),
         floats(graph.familiarity.get(node, 0) for node in graph.members(graph.pools)),
         tuple(int(final[node]) for node in graph.preset),
+        spare_links,
     )
     suspects.warn_of_unreachable_nodes(graph, circuit, trials, final)
     if not model.words.stems:

@@ -40,6 +40,7 @@ class Graph:
         self._fans: dict[tuple[str, ...], tuple[list[tuple[int, int]], list[tuple[int, int]]]] = {}
         self._fanned = 0
         self._settings: dict[tuple[str, str], int] = {}
+        self._left_out: set[int] = set()  # settings that the source does not give
         self._missing: set[str] = set()
         self._endings: dict[str, list[int]] = defaultdict(list)
         self._indexed = 0
@@ -101,10 +102,12 @@ class Graph:
             self.report.stop_on_errors()
 
     def setting(self, level: str, name: str) -> int:
-        """A setting's parameter, or NONE if it is not given."""
+        """A setting's parameter, or NONE if it is not given and has no default."""
         if (level, name) not in self._settings:
             full = f"{level}.{name}"
             self._settings[level, name] = self.parameters.index(full) if full in self.parameters else NONE
+            if full in self.parameters and self.parameters.is_default(full):
+                self._left_out.add(self._settings[level, name])
         return self._settings[level, name]
 
     def required(self, level: str, name: str, needed_at: Span) -> int:
@@ -183,7 +186,8 @@ class Graph:
             pools.append(Pool(name, start, start + len(members), rule, dynamics))
         return tuple(pools)
 
-    def finished_links(self, final: Ints) -> Links:
+    def finished_links(self, final: Ints) -> tuple[Links, Links]:
+        """The links, and the spare ones, whose settings the source leaves at 0."""
         tables = [np.array(self._links, np.int32).reshape(-1, 5)]
         for pairs, senders in (fan for fan in self._fans.values() if fan[0]):
             table = np.full((len(senders), len(pairs), 5), Reach.ALWAYS, np.int32)
@@ -194,4 +198,6 @@ class Graph:
         # Pools count down from -1, so an index from the end finds their place after the nodes.
         places = np.concatenate([final, ints(range(len(final) + len(self.pools) - 1, len(final) - 1, -1))])
         gate = np.where(gate == NONE, gate, final[gate])
-        return Links(final[sender], places[receiver], gate, parameter, factor, reach)
+        links = Links(final[sender], places[receiver], gate, parameter, factor, reach)
+        spare = np.isin(parameter, list(self._left_out))
+        return links.chosen(~spare), links.chosen(spare)

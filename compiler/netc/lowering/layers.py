@@ -62,7 +62,7 @@ def lower_layers(
     fitted, layers = _fitted(codings, corpus, parts, report), _layers(drafts, wiring, list(codings), order)
     spoken = order.index(outputs[-1])
     latency, decision = _read_outs(program, read_outs(layers), parameters, report)
-    mergers = check_mergers(program, fitted[layers[spoken].coding].alphabet)
+    mergers = check_mergers(program, fitted[layers[spoken].coding].alphabet, report)
     graph = LayerGraph(corpus, fitted, layers, spoken, phases, latency, mergers, decision)
     if not any(layers[index].operation == Operation.INPUT for index in graph.feeders(spoken)):
         report.error(

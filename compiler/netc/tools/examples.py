@@ -16,7 +16,8 @@ from netc.syntax.program import read_program
 def examples() -> Table:
     """Each bundled model, with the first line of its opening comment."""
     first_lines = {name: read_text(bundled_folder() / name).partition("\n")[0] for name in bundled_models()}
-    return Table.of({"name": name, "description": line.lstrip("# ")} for name, line in first_lines.items())
+    rows = ({"name": name, "description": line.lstrip("# ")} for name, line in first_lines.items())
+    return Table.of(rows, kind="examples")
 
 
 def copy_example(name: str, folder: PathLike = ".") -> list[Path]:

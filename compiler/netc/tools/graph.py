@@ -5,29 +5,33 @@ from typing import Any
 import numpy as np
 
 from netc.base.errors import NetcError, normal, unknown
-from netc.base.figures import COLOURS, check_plot, drawing, save_figure
-from netc.base.files import PathLike
+from netc.base.figures import COLOURS, claim_figure, drawing, save_figure
+from netc.base.files import PathLike, one_command
 from netc.builds import load
 from netc.ir import picture
 from netc.ir.circuit import Circuit, Kind
 from netc.ir.layers import ONCE, LayerGraph, Operation, Via
 from netc.ir.network import Network
 
+_KIND = "graph"
 _MOST_NODES = 400
 _PIXELS_AN_INCH = 110
 
 
-def graph(network: Network | PathLike | None, output: PathLike, word: str | None = None) -> None:
+def graph(
+    network: Network | PathLike | None, output: PathLike, word: str | None = None, *, force: bool = False
+) -> None:
     """Draw a network as PNG, SVG or PDF. With `word`, draw only that stem or node and what it is linked to."""
-    check_plot(output)
-    network = load(network)
-    numbers = list(network.values().values())
-    if network.layers:
-        if word is not None:
-            raise NetcError("a network of layers has no part that belongs to one word")
-        _draw_layers(network.layers, numbers, output)
-    elif network.circuit:
-        _draw_circuit(network.circuit, numbers, _chosen(network, network.circuit, word), output)
+    with one_command():
+        network = load(network)
+        claim_figure(output, _KIND, force)
+        numbers = list(network.values().values())
+        if network.layers:
+            if word is not None:
+                raise NetcError("a network of layers has no part that belongs to one word")
+            _draw_layers(network.layers, numbers, output, force)
+        elif network.circuit:
+            _draw_circuit(network.circuit, numbers, _chosen(network, network.circuit, word), output, force)
 
 
 def _chosen(network: Network, circuit: Circuit, word: str | None) -> set[int]:
@@ -51,7 +55,9 @@ def _chosen(network: Network, circuit: Circuit, word: str | None) -> set[int]:
     return set(np.flatnonzero(chosen).tolist())
 
 
-def _draw_circuit(circuit: Circuit, numbers: list[float], chosen: set[int], output: PathLike) -> None:
+def _draw_circuit(
+    circuit: Circuit, numbers: list[float], chosen: set[int], output: PathLike, force: bool
+) -> None:
     from matplotlib.patches import FancyBboxPatch
 
     laid, links = picture.picture(circuit, chosen), circuit.links
@@ -111,10 +117,10 @@ def _draw_circuit(circuit: Circuit, numbers: list[float], chosen: set[int], outp
             "Solid links excite, and dashed ones inhibit. Votes for valves and lateral inhibition are not drawn.",
             fontsize=7,
         )
-        save_figure(figure, output)
+        save_figure(figure, output, _KIND, force)
 
 
-def _draw_layers(spec: LayerGraph, numbers: list[float], output: PathLike) -> None:
+def _draw_layers(spec: LayerGraph, numbers: list[float], output: PathLike, force: bool) -> None:
     sizes, ranks = spec.sizes(numbers), dict[int, int]()
     for index, layer in enumerate(spec.layers):
         if layer.operation != Operation.DROPOUT:
@@ -166,4 +172,4 @@ def _draw_layers(spec: LayerGraph, numbers: list[float], output: PathLike) -> No
         figure.text(
             0.01, 0.01, "Grey layers run once a word. Dashed arrows come from the step before.", fontsize=7
         )
-        save_figure(figure, output)
+        save_figure(figure, output, _KIND, force)

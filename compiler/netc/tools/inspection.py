@@ -14,6 +14,8 @@ from netc.ir.circuit import Circuit, Reach
 from netc.ir.layers import ONCE, Layer, LayerGraph, Operation, Via
 from netc.ir.network import Network
 
+INSPECTION = "inspection"
+
 _WHEN = {Reach.ALWAYS: "", Reach.IF_ACTIVE: "if active", Reach.ON_SELECTION: "on selection"}
 
 
@@ -26,7 +28,9 @@ def inspect(network: Network | PathLike | None = None, node: str | None = None) 
     if node is not None:
         if circuit is None:
             raise NetcError(f"{network.name} has no localist nodes")
-        return Table.of(_links(circuit, list(values.values()), circuit.find(node)), provenance)
+        return Table.of(
+            _links(circuit, list(values.values()), circuit.find(node)), provenance, kind=INSPECTION
+        )
     summary: Row = {"nodes": 0, "links": 0}
     rows: list[Row] = []
     if circuit:
@@ -46,7 +50,7 @@ def inspect(network: Network | PathLike | None = None, node: str | None = None) 
     if network.morphology:
         summary["stems"] = len(network.morphology.stems)
     summary["parameters"] = {p.name: values[p.name] for p in network.parameters if p.named and p.used}
-    return Table.of(rows, provenance, summary)
+    return Table.of(rows, provenance, summary, INSPECTION)
 
 
 def _layer(graph: LayerGraph, layer: Layer, size: int) -> Row:

@@ -25,7 +25,7 @@ _COMMANDS: dict[Callable[..., None], str] = {
     replication.replicate: "netrun replicate finnpro",
 }
 for _command, _example in _COMMANDS.items():
-    app.command(epilog=f"Example: {_example}")(_command)
+    app.command(cls=terminal.Command, epilog=f"Example: {_example}")(_command)
 
 
 def _with_command(arguments: list[str]) -> list[str]:

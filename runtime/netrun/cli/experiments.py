@@ -1,16 +1,18 @@
 """The commands that sweep a grid and fit parameters."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import netc
 import netrun
 from netc.base import terminal
 from netc.base.errors import UsageError
-from netc.base.figures import check_plot
-from netc.base.files import check_output
-from netc.base.terminal import Format, FormatOption
+from netc.base.figures import claim_figure
+from netc.base.results import Table, claim_table
+from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli import options
 from netrun.cli.options import number, overrides
 
@@ -30,7 +32,8 @@ def sweep(
     ] = None,
     pairs: options.Pairs = False,
     words: Annotated[
-        list[Path] | None, typer.Option(help="What a network of layers reads. Default: its corpus.")
+        list[Path] | None,
+        typer.Option(callback=is_input, help="What a network of layers reads. Default: its corpus."),
     ] = None,
     updates: Annotated[
         int | None, typer.Option(help="Train anew at each point, for this many updates.")
@@ -40,27 +43,40 @@ def sweep(
     noise: options.Noise = None,
     settings: options.Settings = None,
     plot: options.Plot = None,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Also write the table to this CSV file.")
-    ] = None,
     scheduler: options.Scheduler = None,
     threads: options.Threads = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Run a network at every point of a grid of parameters, lesions and seeds."""
     from netrun.experiments.grid import read_axis
-    from netrun.reports.experiments import describe_sweep, plot_sweep
+    from netrun.experiments.sweep import SWEEP
+    from netrun.reports.experiments import SWEEP_PLOT, describe_sweep, plot_sweep, plotted_numbers
 
     axes = dict(map(read_axis, vary))
     if len(axes) < len(vary) or (target and targets):
         raise UsageError("--vary names each thing once, and --target does not go with --targets")
+    model = netc.load(network)
+    claim_table(output, SWEEP, force)
+    claim_figure(plot, SWEEP_PLOT, force)
     if plot:
-        check_plot(plot)
-    if output:
-        check_output(output, targets, *words or ())
-    with terminal.progress_bar("sweeping") as progress:
+        plotted_numbers({name: values[0] for name, values in axes.items()})
+
+    bar = ExitStack()
+
+    def deliver(table: Table) -> None:
+        bar.close()
+        with terminal.Delivery() as delivery:
+            delivery.table(table, output, force, form, describe_sweep)
+            with delivery.attempt():
+                if plot:
+                    plot_sweep(table, plot, force=force)
+
+    with bar:
+        progress = bar.enter_context(terminal.progress_bar("sweeping"))
         table = netrun.sweep(
-            network,
+            model,
             axes,
             target=targets or (target[0] if target and len(target) == 1 else target),
             competitor=competitor,
@@ -75,12 +91,8 @@ def sweep(
             threads=threads,
             scheduler=scheduler,
             progress=progress,
+            deliver=deliver,
         )
-    if output:
-        table.save(output)
-    terminal.show(table, form, describe_sweep)
-    if plot:
-        plot_sweep(table, plot)
     if any(row.get("problem") for row in table):
         raise typer.Exit(1)
 
@@ -88,10 +100,13 @@ def sweep(
 def fit(
     network: options.RequiredNetwork,
     table: Annotated[
-        Path, typer.Argument(help="Counts or proportions, with a column for each response category.")
+        Path,
+        typer.Argument(
+            callback=is_input, help="Counts or proportions, with a column for each response category."
+        ),
     ],
     target: Annotated[
-        list[str] | None, typer.Option(help="If the network has several, and the table no such column.")
+        str | None, typer.Option(help="If the network has several, and the table no such column.")
     ] = None,
     competitor: options.Competitor = None,
     free: Annotated[
@@ -102,6 +117,16 @@ def fit(
     trials: Annotated[
         int | None, typer.Option(help="How many trials the proportions are of, for intervals.")
     ] = None,
+    numbers: Annotated[
+        str | None,
+        typer.Option(metavar="KIND", help="counts, proportions or percentages, if the table is unclear."),
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--column", metavar="HEADING=CATEGORY", help="Or =non_naming, or =ignore; may be repeated."
+        ),
+    ] = None,
     runs: Annotated[int, typer.Option(help="Runs for each set of values that is tried.")] = 8000,
     pairs: options.Pairs = False,
     seed: options.Seed = None,
@@ -109,10 +134,13 @@ def fit(
     plot: options.Plot = None,
     scheduler: options.Scheduler = None,
     threads: options.Threads = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Find the parameter values that best explain each row of responses."""
-    from netrun.reports.experiments import describe_fit, plot_fit
+    from netrun.experiments.fit import FIT
+    from netrun.reports.experiments import FIT_PLOT, describe_fit, plot_fit
 
     ranges = {}
     for text in free or ():
@@ -120,19 +148,32 @@ def fit(
         if ends.count(":") != 1:
             raise UsageError(f"--free {text}: write NAME=LOW:HIGH, as in noise=0:0.05")
         low, high = (number(end, f"--free {text}") for end in ends.split(":"))
+        if name.strip() in ranges:
+            raise UsageError(f"--free gives {name.strip()} twice")
         ranges[name.strip()] = (low, high)
-    if plot:
-        check_plot(plot)
+    meanings = {}
+    for text in columns or ():
+        heading, equals, category = (part.strip() for part in text.rpartition("="))
+        if not equals or heading in meanings:
+            raise UsageError(
+                f"--column {text}: write HEADING=CATEGORY once for each, as in neologism=nonword"
+            )
+        meanings[heading] = category
+    model = netc.load(network)
+    claim_table(output, FIT, force)
+    claim_figure(plot, FIT_PLOT, force)
     with terminal.progress_bar("fitting") as progress:
         result = netrun.fit(
-            network,
+            model,
             table,
-            target=options.single(target, "--target", "for several, give the table a target column") or "",
+            target=target or "",
             competitor=competitor or "",
             free=ranges,
             criterion=criterion,
             joint=joint,
             trials=trials,
+            numbers=numbers,
+            columns=meanings,
             runs=runs,
             pairs=pairs,
             seed=seed,
@@ -141,8 +182,10 @@ def fit(
             scheduler=scheduler,
             progress=progress,
         )
-    terminal.show(result, form, describe_fit)
-    if plot:
-        plot_fit(result, plot)
+    with terminal.Delivery() as delivery:
+        delivery.table(result, output, force, form, describe_fit)
+        with delivery.attempt():
+            if plot:
+                plot_fit(result, plot, force=force)
     if any(result["problem"]):
         raise typer.Exit(1)

@@ -7,11 +7,11 @@ import typer
 
 import netc
 import netrun
-from netc.base import terminal
+from netc.base import outputs, terminal
 from netc.base.errors import UsageError
-from netc.base.files import check_outputs
-from netc.base.results import Table
-from netc.base.terminal import Format, FormatOption
+from netc.base.notices import log
+from netc.base.results import Table, claim_table
+from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli.options import (
     Latency,
     Lesions,
@@ -26,14 +26,16 @@ from netrun.cli.options import (
 
 WordArguments = Annotated[list[str] | None, typer.Argument(metavar="WORD...", show_default=False)]
 WordFile = Annotated[
-    Path | None, typer.Option("--words", help="A list of words, or a table with a 'word' column.")
+    Path | None,
+    typer.Option("--words", callback=is_input, help="A list of words, or a table with a 'word' column."),
 ]
 
 
 def train(
     network: NetworkArgument = None,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Default: NAME.weights beside the source.")
+        Path | None,
+        typer.Option("-o", "--output", help="The weights' file. Default: NAME.weights beside the source."),
     ] = None,
     seed: Seed = None,
     updates: Annotated[
@@ -58,7 +60,10 @@ def train(
             force=force,
             progress=progress,
         )
-    terminal.show(netrun.accuracy(trained, threads=threads), form)
+    accuracy = netrun.accuracy(trained, threads=threads)
+    terminal.show(accuracy, form)
+    if not accuracy["correct"][0]:
+        log.warning("no training word is right; try more updates, or another rate")
 
 
 def wanted_words(words: list[str] | None, file: Path | None) -> list[str] | Path:
@@ -67,16 +72,9 @@ def wanted_words(words: list[str] | None, file: Path | None) -> list[str] | Path
     return file or words or []
 
 
-def show_items(table: Table, form: Format) -> None:
-    """Print a row for each word, and end with status 1 if one was refused."""
-
-    def filled(table: Table) -> str:
-        columns = tuple(name for name in table.columns if any(cell not in (None, "") for cell in table[name]))
-        return terminal.plain(Table(columns, table.rows))
-
-    terminal.show(table, form, filled)
-    if any(table["problem"]):
-        raise typer.Exit(1)
+def _filled(table: Table) -> str:
+    columns = tuple(name for name in table.columns if any(cell not in (None, "") for cell in table[name]))
+    return terminal.plain(Table(columns, table.rows))
 
 
 def name(
@@ -96,14 +94,22 @@ def name(
     weights: WeightsFile = None,
     settings: Settings = None,
     threads: Threads = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read words aloud, with a latency for each."""
+    from netrun.learning.naming import ACTIVATIONS, NAMING, stimuli_from
+    from netrun.reports.pages import VIEW
+
     wanted, parameters = wanted_words(words, file), overrides(settings)
     if (layer is None) != (activations is None):
         raise UsageError("--layer and --activations go together, as in: --layer plan --activations plan.csv")
     model = netc.load(network)
-    check_outputs((activations, view), file, network, weights, *netc.source_files(model))
+    claim_table(output, NAMING, force)
+    claim_table(activations, ACTIVATIONS, force)
+    outputs.claim(view, VIEW, force)
+    stimuli = stimuli_from(wanted)
     shared: dict[str, Any] = {
         "weights": weights,
         "parameters": parameters,
@@ -111,14 +117,18 @@ def name(
         "threads": threads,
     }
     with terminal.progress_bar("naming") as progress:
-        table = netrun.name(model, wanted, latency=latency, seed=seed, progress=progress, **shared)
-    if activations and layer is not None:
-        netrun.activations(model, wanted, layer, seed=table.provenance.get("lesion_seed"), **shared).save(
-            activations
-        )
-    if view:
-        netrun.view_reading(model, wanted, view, seed=table.provenance.get("lesion_seed"), **shared)
-    show_items(table, form)
+        table = netrun.name(model, stimuli, latency=latency, seed=seed, progress=progress, **shared)
+    shared["seed"] = table.provenance.get("lesion_seed")
+    with terminal.Delivery() as delivery:
+        delivery.table(table, output, force, form, _filled)
+        with delivery.attempt():
+            if activations and layer is not None:
+                netrun.activations(model, stimuli, layer, **shared).save(activations, force=force)
+        with delivery.attempt():
+            if view:
+                netrun.view_reading(model, stimuli, view, force=force, **shared)
+    if any(table["problem"]):
+        raise typer.Exit(1)
 
 
 def decide(
@@ -130,13 +140,19 @@ def decide(
     lesions: Lesions = None,
     seed: Seed = None,
     threads: Threads = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Call each string a word or a nonword, with a latency."""
+    from netrun.learning.naming import DECISION
+
     wanted, parameters = wanted_words(words, file), overrides(settings)
+    model = netc.load(network)
+    claim_table(output, DECISION, force)
     with terminal.progress_bar("deciding") as progress:
         table = netrun.decide(
-            network,
+            model,
             wanted,
             weights=weights,
             parameters=parameters,
@@ -145,4 +161,7 @@ def decide(
             threads=threads,
             progress=progress,
         )
-    show_items(table, form)
+    with terminal.Delivery() as delivery:
+        delivery.table(table, output, force, form, _filled)
+    if any(table["problem"]):
+        raise typer.Exit(1)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from netc.base.errors import UsageError
+from netc.base.terminal import is_input
 
 NetworkArgument = Annotated[
     str | None,
@@ -15,7 +16,8 @@ RequiredNetwork = Annotated[
     str, typer.Argument(help="A source, a bundled model, or a compiled or trained file.")
 ]
 WeightsFile = Annotated[
-    Path | None, typer.Option(help="Default: NAME.weights beside the source, or the shipped ones.")
+    Path | None,
+    typer.Option(callback=is_input, help="Default: NAME.weights beside the source, or the shipped ones."),
 ]
 Latency = Annotated[
     str | None, typer.Option(help="doubt (the paper's), entropy or steps. Default: the source's.")
@@ -32,7 +34,9 @@ Lesions = Annotated[
         "--lesion", metavar="PLACE:METHOD:SEVERITY", help="Damage a copy of the network; may be repeated."
     ),
 ]
-Targets = Annotated[Path | None, typer.Option(help="A list of targets, or a table with that column.")]
+Targets = Annotated[
+    Path | None, typer.Option(callback=is_input, help="A list of targets, or a table with that column.")
+]
 Competitor = Annotated[str | None, typer.Option(help="A stem, or 'none'. Default: the source's.")]
 Noise = Annotated[float | None, typer.Option(help="The SD of noise. Default: the source's.")]
 Pairs = Annotated[bool, typer.Option("--pairs", help="Run each item in a network of just its two stems.")]
@@ -47,13 +51,6 @@ Settings = Annotated[
 def names(text: str | None) -> list[str]:
     """The names in an option that takes several, with commas."""
     return [name.strip() for name in text.split(",")] if text else []
-
-
-def single(values: list[str] | None, option: str, hint: str) -> str | None:
-    """The value of an option that would otherwise keep only the last of several."""
-    if values and len(values) > 1:
-        raise UsageError(f"{option} is given {len(values)} times; {hint}")
-    return values[0] if values else None
 
 
 def number(text: str, option: str) -> float:

@@ -7,20 +7,19 @@ import typer
 
 import netc
 import netrun
-from netc.base import terminal
+from netc.base import outputs, terminal
 from netc.base.errors import UsageError
-from netc.base.figures import check_plot
-from netc.base.files import check_output
-from netc.base.terminal import Format, FormatOption
+from netc.base.figures import claim_figure
+from netc.base.results import Table, claim_table
+from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption
 from netrun.cli import options
 from netrun.cli.options import Lesions, NetworkArgument, Seed, Settings, Threads, names, overrides
 
 
 def produce(
     network: NetworkArgument = None,
-    given: Annotated[
-        list[str] | None,
-        typer.Option("--target", help="Morphs (linnu+ssa) or a lemma and form (lintu:ine.sg)."),
+    target: Annotated[
+        str | None, typer.Option(help="Morphs (linnu+ssa) or a lemma and form (lintu:ine.sg).")
     ] = None,
     targets: options.Targets = None,
     competitor: options.Competitor = None,
@@ -44,10 +43,11 @@ def produce(
     plot: Annotated[
         Path | None, typer.Option(help="Plot one run's curves, or a batch's slips: .png, .svg, .pdf.")
     ] = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Produce a word, or count its slips over many runs."""
-    target = options.single(given, "--target", "for several, list them in a file and give --targets")
     if target is not None and targets is not None:
         raise UsageError("give either --target or --targets")
     if run is not None and (runs != 1 or seed is None):
@@ -57,16 +57,20 @@ def produce(
         raise UsageError("--trace, --view and a plot of curves need a single --target")
     if nodes and not (trace or plot):
         raise UsageError("--nodes needs --trace or --plot" + "; --view chooses its own nodes" * bool(view))
-    for output in filter(None, (trace, view)):
-        check_output(output)
-    if plot:
-        check_plot(plot)
+    from netrun.production.produce import PRODUCTION
     from netrun.production.slips import REFUSED
+    from netrun.production.tracing import TRACE
+    from netrun.reports.pages import VIEW
     from netrun.reports.production import describe
+    from netrun.reports.production_plots import PRODUCTION_PLOT
 
     shared: dict[str, Any] = {"competitor": competitor, "noise": noise, "parameters": overrides(settings)}
     shared |= {"lesions": lesions or (), "pairs": pairs}
     model, first, chosen = netc.load(network), 1 if run is None else run, names(nodes)
+    claim_table(output, PRODUCTION, force)
+    claim_table(trace, TRACE, force)
+    claim_figure(plot, PRODUCTION_PLOT, force)
+    outputs.claim(view, VIEW, force)
     if target is None and targets is None and model.circuit and len(model.trials.targets) != 1:
         raise UsageError("give --target or --targets, as in: netrun lintu_metso.net --target linnu+ssa")
     if model.circuit:
@@ -84,23 +88,32 @@ def produce(
             **shared,
         )
     shared["seed"] = table.provenance["seed"]
-    if trace:
-        netrun.trace(model, target or "", nodes=chosen, run=first, **shared).save(trace)
-    if curves:
-        netrun.plot_trace(
-            netrun.trace(model, target or "", nodes=chosen or _main_pools(model), run=first, **shared), curves
-        )
-    elif plot:
-        netrun.plot_slips(table, plot)
-    if view:
-        from netrun.reports.viewer import MOST_SCENES
-
-        slips_first = sorted(table, key=lambda row: row["category"] == table.summary["categories"][0])
-        shown = dict.fromkeys(row["first_run"] for row in [*slips_first[: MOST_SCENES - 1], slips_first[-1]])
-        netrun.view(model, target or "", view, runs=list(shown), **shared)
-    terminal.show(table, form, describe)
+    with terminal.Delivery() as delivery:
+        delivery.table(table, output, force, form, describe)
+        with delivery.attempt():
+            if trace:
+                netrun.trace(model, target or "", nodes=chosen, run=first, **shared).save(trace, force=force)
+        with delivery.attempt():
+            if curves:
+                traced = netrun.trace(
+                    model, target or "", nodes=chosen or _main_pools(model), run=first, **shared
+                )
+                netrun.plot_trace(traced, curves, force=force)
+            elif plot:
+                netrun.plot_slips(table, plot, force=force)
+        with delivery.attempt():
+            if view:
+                netrun.view(model, target or "", view, runs=_runs_to_view(table), force=force, **shared)
     if REFUSED in table["category"]:
         raise typer.Exit(1)
+
+
+def _runs_to_view(table: Table) -> list[int]:
+    """The first run of each of the commonest slips, and then a right one."""
+    from netrun.reports.viewer import MOST_SCENES
+
+    slips_first = sorted(table, key=lambda row: row["is_correct"])
+    return list(dict.fromkeys(row["first_run"] for row in [*slips_first[: MOST_SCENES - 1], slips_first[-1]]))
 
 
 def _main_pools(network: "netc.Network") -> list[str]:

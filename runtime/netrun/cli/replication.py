@@ -7,7 +7,8 @@ import typer
 
 import netrun
 from netc.base import terminal
-from netc.base.terminal import Format, FormatOption
+from netc.base.results import claim_table
+from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli.options import Seed, Threads
 
 
@@ -15,17 +16,25 @@ def replicate(
     study: Annotated[str, typer.Argument(help="finnpro, sibley or dell")],
     runs: Annotated[int | None, typer.Option(help="Runs of each condition. Default: 100,000.")] = None,
     latencies: Annotated[
-        Path | None, typer.Option(help="For sibley: your English Lexicon Project table.")
+        Path | None, typer.Option(callback=is_input, help="For sibley: your English Lexicon Project table.")
     ] = None,
-    nonwords: Annotated[Path | None, typer.Option(help="For sibley: nonwords with their readings.")] = None,
-    whammies: Annotated[Path | None, typer.Option(help="For sibley: the whammy nonwords.")] = None,
+    nonwords: Annotated[
+        Path | None, typer.Option(callback=is_input, help="For sibley: nonwords with their readings.")
+    ] = None,
+    whammies: Annotated[
+        Path | None, typer.Option(callback=is_input, help="For sibley: the whammy nonwords.")
+    ] = None,
     seed: Seed = None,
     threads: Threads = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Print our figures beside a paper's."""
+    from netrun.experiments.replication import kind_of
     from netrun.reports import replication
 
+    claim_table(output, kind_of(study), force)
     with terminal.progress_bar("replicating") as progress:
         table = netrun.replicate(
             study,
@@ -37,4 +46,5 @@ def replicate(
             threads=threads,
             progress=progress,
         )
-    terminal.show(table, form, getattr(replication, study))
+    with terminal.Delivery() as delivery:
+        delivery.table(table, output, force, form, getattr(replication, study))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 from attrs import frozen
@@ -16,14 +15,17 @@ from netc.ir.network import Network
 from netrun.evaluation import latencies as against
 from netrun.evaluation.factorial import Design, read_design, run_design
 from netrun.evaluation.findings import COLUMNS, MODEL, SECTIONS, averaged, finding, share, tally
-from netrun.evaluation.nonwords import Nonwords, read_aloud, read_word_sets
-from netrun.evaluation.people import Columns, People, read_people
+from netrun.evaluation.latency_tables import Columns
+from netrun.evaluation.nonwords import Nonwords, names_for, read_aloud, read_word_sets
+from netrun.evaluation.people import People, read_people, read_rival
 from netrun.evaluation.statistics import difference, mean
 from netrun.evaluation.variables import lexical_variables, stress_typicality
 from netrun.kernels.arrays import Array
 from netrun.learning.model import Model
 from netrun.lesions import Lesion, read_lesions
 from netrun.provenance import chosen_seed
+
+FINDINGS, ITEMS = "findings", "items"  # kinds of result
 
 _PAPERS_MEASURE = "doubt"
 
@@ -63,17 +65,26 @@ def evaluate(
     first = models[0]
     people = read_people(latencies, columns or Columns(), first.tasks) if latencies is not None else None
     lists = [nonwords] if isinstance(nonwords, str | os.PathLike) else nonwords
-    sets = [found for path in lists for found in read_word_sets(path, first.reader.coding.alphabet)]
-    plan = read_design(design, factors, levels) if design is not None else None
-    others = {
-        Path(path).stem: read_people(path, Columns(trim=(0, np.inf)), of_model=True) for path in compare
-    }
+    if len({model.provenance["weights_hash"] for model in models}) < len(models):
+        raise NetcError("the same weights are given twice, and would count as two participants")
+    alphabet, corpus_sets = first.reader.coding.alphabet, first.spec.corpus.sets
+    sets = read_word_sets(lists, alphabet, corpus_sets)
+    plan = None
+    if design is not None:
+        (name,) = names_for([design], [*corpus_sets, *(words.name for words in sets)])
+        plan = read_design(design, name, alphabet, factors, levels)
+    others = dict(zip(names_for(compare), map(read_rival, compare), strict=True))
     progress(0, len(models) + 1, "lexical variables")
     words = _training_words(first, people)
     rivals = {
         f"model in {name}": np.array(o.column(o.latencies["naming"], words["word"].tolist()), float)
         for name, o in others.items()
     }
+    for other, times in zip(others.values(), rivals.values(), strict=True):
+        if not np.isfinite(times).any():
+            raise NetcError(
+                f"{other.name}: none of its words has a latency and is a training word of {network.name}"
+            )
     findings, items = [], list[Row]()
     for done, model in enumerate(models, 1):
         progress(done, len(models) + 1, "reading")
@@ -82,20 +93,24 @@ def evaluate(
         items += [row | {"seed": model.weights.seed} for row in rows] if len(models) > 1 else rows
     about = first.provenance | {"latencies": people.name if people else ""}
     if len(models) == 1:
-        return Evaluation(Table(COLUMNS, findings[0], about), Table.of(items, about), models)
+        return Evaluation(
+            Table(COLUMNS, findings[0], about, kind=FINDINGS), Table.of(items, about, kind=ITEMS), models
+        )
     about |= {
         key: " ".join(str(model.provenance[key]) for model in models)
         for key in ("weights", "weights_hash", "seed")
     }
     return Evaluation(
-        Table((*COLUMNS, "sd", "seeds"), averaged(findings), about), Table.of(items, about), models
+        Table((*COLUMNS, "sd", "seeds"), averaged(findings), about, kind=FINDINGS),
+        Table.of(items, about, kind=ITEMS),
+        models,
     )
 
 
 def _training_words(model: Model, people: People | None) -> dict[str, Array]:
     """What is known of the training words before the model reads them."""
     corpus, spoken = model.spec.corpus, model.reader.coding.alphabet
-    rows, written = corpus.rows(), model.spec.codings[min(model.reader.inputs)].alphabet
+    rows, written = corpus.distinct_rows(), model.spec.codings[min(model.reader.inputs)].alphabet
     names, sounds = [corpus.words[row] for row in rows], corpus.symbols(spoken.column, rows)
     words = {
         "word": np.array(names),
@@ -135,7 +150,7 @@ def _one_model(
         [tally("table", what, count, people.name) for what, count in people.counts.items()] if people else []
     )
     for name in filter(corpus.rows, corpus.sets):
-        rows = corpus.rows(name)
+        rows = corpus.distinct_rows(name)
         readings, targets = model.read_rows(rows), corpus.symbols(coding.alphabet.column, rows)
         right, plain = model.right(rows, readings.said), coding.alphabet.without_stress
         findings.append(
@@ -175,7 +190,7 @@ def _one_model(
         items, findings = items + rows_, findings + found
     findings += _lexicality(items, corpus.sets[0])
     if plan:
-        rows_, found = run_design(model, plan)
+        rows_, found = run_design(model, plan, sets)
         items, findings = items + rows_, findings + found
     return items, findings
 
@@ -183,6 +198,11 @@ def _one_model(
 def _latency_findings(
     model: Model, columns: dict[str, Array], people: People | None, others: dict[str, Array]
 ) -> Iterator[Row]:
+    # A spelling with several pronunciations is one item, since people have one latency for it.
+    order = np.argsort(~columns["correct"], kind="stable")
+    chosen = np.sort(order[np.unique(np.char.lower(columns["word"][order]), return_index=True)[1]])
+    columns = {name: column[chosen] for name, column in columns.items()}
+    others = {name: column[chosen] for name, column in others.items()}
     items = columns | {
         "right_naming": columns["correct"],
         "right_decision": columns.get("called_word", columns["correct"]),

@@ -6,7 +6,8 @@ import numpy as np
 
 from netc.base.results import Row
 from netrun.evaluation.findings import MODEL, PEOPLE, finding, tally
-from netrun.evaluation.people import CHECKED, People
+from netrun.evaluation.latency_tables import CHECKED
+from netrun.evaluation.people import People
 from netrun.evaluation.statistics import Estimate, dummies, explained, interaction
 from netrun.kernels.arrays import Array
 

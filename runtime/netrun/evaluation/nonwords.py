@@ -1,25 +1,23 @@
 """Scores a model's readings of nonwords against the readings that people gave."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import os
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from attrs import frozen
 
-from netc.base.errors import NetcError
+from netc.base.errors import NetcError, UsageError
 from netc.base.files import PathLike
 from netc.base.results import Row
-from netc.base.tables import read_table
+from netc.base.tables import InputTable, Record, read_table
 from netc.ir.alphabet import Alphabet, Word
 from netrun.evaluation.findings import finding, share, tally
 from netrun.learning.model import Model
 from netrun.learning.naming import WORD_HEADINGS
 
-_OPTIONAL = {
-    "set": ("set",),
-    "pronunciation": ("pronunciation", "phonemes", "reading", "ipa", "transcription"),
-    "percent": ("percent", "count", "share", "proportion"),
-}
+PRONUNCIATION = {"pronunciation": ("phonemes", "reading", "ipa", "transcription", "pron", "phonology")}
+_OPTIONAL = {**PRONUNCIATION, "set": (), "percent": ("count", "share", "proportion")}
 
 
 @frozen
@@ -28,21 +26,62 @@ class Nonwords:
     readings: dict[str, list[tuple[Word, float]]]  # each with how common it is; none, if the table gives none
 
 
-def read_word_sets(path: PathLike, alphabet: Alphabet) -> list[Nonwords]:
-    """A list of words, named after its file; or several, if it has a `set` column."""
+def names_for(paths: Sequence[PathLike], taken: Collection[str] = ()) -> list[str]:
+    """A name for each file's set: the file's own, or its whole path where that would be another's too."""
+    for index, path in enumerate(paths):
+        if any(os.path.realpath(path) == os.path.realpath(other) for other in paths[:index]):
+            raise UsageError(f"{path} is given twice")
+    uses = Counter([*(Path(path).stem for path in paths), *taken])
+    return [
+        Path(path).stem if uses[Path(path).stem] == 1 else _unused(os.fspath(path), taken) for path in paths
+    ]
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    return f"./{name}" if name in taken else name
+
+
+def read_word_sets(
+    paths: Sequence[PathLike], alphabet: Alphabet, taken: Collection[str] = ()
+) -> list[Nonwords]:
+    """A set for each file or, in one with a `set` column, for each value. None has a name that is `taken`."""
+    names = names_for(paths, taken)
+    files = [_read_sets(path, alphabet) for path in paths]
+    uses = Counter([*taken, *names, *(label for sets in files for label in sets)])
+    found = []
+    for name, sets in zip(names, files, strict=True):
+        for label, readings in sets.items():
+            if not label:
+                found.append(Nonwords(name, readings))
+            else:
+                found.append(Nonwords(label if uses[label] == 1 else f"{name}: {label}", readings))
+    return found
+
+
+def _read_sets(path: PathLike, alphabet: Alphabet) -> dict[str, dict[str, list[tuple[Word, float]]]]:
     table = read_table(path, {"word": WORD_HEADINGS}, _OPTIONAL, or_list=True)
     shares = table.numbers("percent") if "percent" in table.columns else [None] * len(table.records)
     sets: dict[str, dict[str, list[tuple[Word, float]]]] = defaultdict(dict)
+    repeats = 0
     for record, percent in zip(table.records, shares, strict=True):
-        known = sets[record.cells.get("set") or Path(path).stem].setdefault(record.cells["word"].lower(), [])
-        if record.cells.get("pronunciation"):
-            try:
-                known.append(
-                    (alphabet.without_stress(alphabet.read(record.cells["pronunciation"])), percent or 0)
-                )
-            except NetcError as error:
-                raise NetcError(f"{table.place(record)}: {error}") from None
-    return [Nonwords(name, readings) for name, readings in sets.items()]
+        words, word = sets[record.cells.get("set", "")], record.cells["word"].lower()
+        said = pronunciation_in(table, record, alphabet)
+        repeats += word in words and not said
+        readings = words.setdefault(word, [])
+        if said:
+            readings.append((said, percent or 0))
+    table.announce({"repeating a word": repeats})
+    return sets
+
+
+def pronunciation_in(table: InputTable, record: Record, alphabet: Alphabet) -> Word:
+    """A row's pronunciation without stress; empty if it has none."""
+    if not record.cells.get("pronunciation"):
+        return ()
+    try:
+        return alphabet.without_stress(alphabet.read(record.cells["pronunciation"]))
+    except NetcError as error:
+        raise NetcError(f"{table.place(record)}: {error}") from None
 
 
 def merged(word: Word, mergers: Sequence[tuple[Word, Word]]) -> Word:
@@ -61,6 +100,11 @@ def read_aloud(model: Model, nonwords: Nonwords) -> tuple[list[Row], list[Row]]:
     trained = {corpus.words[row].lower() for row in corpus.rows()}
     words = [word for word in nonwords.readings if word not in trained]
     items, unreadable = mark(model, nonwords, words)
+    if not any("target" in item for item in items):
+        cause = "none has a pronunciation; give them in a column headed 'pronunciation'"
+        if not items:
+            cause = "each is a training word or has an unknown letter"
+        raise NetcError(f"{nonwords.name}: no word of this set can be scored, since {cause}")
     return items, list(
         _findings(nonwords, items, len(nonwords.readings) - len(words), unreadable, bool(model.spec.mergers))
     )
@@ -71,14 +115,19 @@ def mark(model: Model, nonwords: Nonwords, words: list[str]) -> tuple[list[Row],
     corpus, alphabet, mergers = model.spec.corpus, model.reader.coding.alphabet, model.spec.mergers
     response = model.respond(words)
     items = []
-    for place, said, latency in zip(
-        response.read, response.readings.said, model.latencies(response.readings), strict=True
+    for place, said, ended, latency in zip(
+        response.read,
+        response.readings.said,
+        response.readings.ended,
+        model.latencies(response.readings),
+        strict=True,
     ):
         item: Row = {
             "word": words[place],
             "set": nonwords.name,
             "pronunciation": " ".join(said),
             "latency": float(latency),
+            "note": response.notes.get(place, ""),
         }
         item["syllables"] = sum(symbol in alphabet.vowel_of for symbol in said)
         readings, row = nonwords.readings[words[place]], corpus.row_of.get(words[place])
@@ -99,6 +148,8 @@ def mark(model: Model, nonwords: Nonwords, words: list[str]) -> tuple[list[Row],
                 else merged(plain, mergers) == top
             )
             item["exact"] = any(plain == reading for reading, _ in readings)
+        elif not said or not ended:  # which is wrong whatever was meant
+            item["correct"] = False
         items.append(item)
     return items, len(response.problems)
 
@@ -107,7 +158,8 @@ def _findings(
     nonwords: Nonwords, items: list[Row], trained: int, unreadable: int, merges: bool
 ) -> Iterator[Row]:
     note = "without stress" + ", and with the source's mergers" * merges
-    if items := [item for item in items if "correct" in item]:
+    unscored = sum("target" not in item for item in items)
+    if items := [item for item in items if "target" in item]:
         yield finding(
             "accuracy",
             nonwords.name,
@@ -131,3 +183,4 @@ def _findings(
             )
     yield tally(nonwords.name, "left out, as training words", trained)
     yield tally(nonwords.name, "left out, for unknown letters", unreadable)
+    yield tally(nonwords.name, "not scored, for want of a pronunciation", unscored)

@@ -16,7 +16,7 @@ from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table, carried
 from netc.ir.network import Network
 from netrun.experiments.cluster import run_tasks
-from netrun.experiments.observations import Observation, read_observations
+from netrun.experiments.observations import Observation, Observed, read_observations
 from netrun.experiments.search import CRITERIA, log_likelihoods, search, spread_out
 from netrun.kernels.arrays import Array
 from netrun.kernels.noise import stream_key
@@ -27,6 +27,7 @@ from netrun.production.tasks import task_of
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
 
+FIT = "fit"  # the kind of result
 POOR_FIT = 0.05  # RMSD
 _ASSUMED_RESPONSES = 175  # where they are unknown, to judge whether the data constrain a parameter
 _DESIGN_POINTS = 48  # for each free parameter
@@ -55,7 +56,10 @@ class _Plan:
     def job(self, conditions: tuple[_Condition, ...]) -> Job:
         if conditions not in self._jobs:
             self._jobs[conditions] = Job(
-                self.network, [Request(*condition) for condition in conditions], pairs=self.pairs
+                self.network,
+                [Request(*condition) for condition in conditions],
+                settings=[*self.overrides, *self.free],
+                pairs=self.pairs,
             )
         return self._jobs[conditions]
 
@@ -96,6 +100,8 @@ def fit(
     criterion: str = CRITERIA[0],
     joint: bool = False,
     trials: int | None = None,
+    numbers: str | None = None,
+    columns: Mapping[str, str] | None = None,
     runs: int = 8000,
     pairs: bool = False,
     seed: int | None = None,
@@ -107,13 +113,17 @@ def fit(
     """Fit each row of a table by least RMSD or greatest likelihood or, if `joint`, all rows with one set of values.
 
     `free` replaces the parameters that the source declares free. `trials` is how many the proportions are of.
+    Where the table is unclear, `numbers` is counts, proportions or percentages, and `columns` says what some
+    headings count as: a category, non_naming or ignore.
     """
     if criterion not in CRITERIA:
         raise UsageError(unknown("criterion", criterion, CRITERIA))
     require_range("runs", runs, 100, limits.RUNS)
     network, overrides, threads = netc.load(network), dict(parameters or {}), thread_count(threads)
     ranges = _ranges(network, overrides, free)
-    categories, observations = read_observations(table, task_of(network).categories, trials)
+    categories, observations = read_observations(
+        table, task_of(network).categories, Observed(trials, numbers, columns or {}), list(network.values())
+    )
     observations = [
         evolve(
             o,
@@ -154,7 +164,9 @@ def fit(
     about = provenance(
         network, overrides, seed=plan.seed, runs=runs, criterion=criterion, joint=joint, pairs=pairs
     )
-    return Table((first, *figures, *others), rows, about, {"free": list(ranges), "categories": categories})
+    return Table(
+        (first, *figures, *others), rows, about, {"free": list(ranges), "categories": categories}, FIT
+    )
 
 
 def _ranges(

@@ -1,6 +1,7 @@
 """The grid of a sweep: what is varied, and its values."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from netc.base import limits
 from netc.base.errors import UsageError, normal
+from netc.base.numerals import looks_numeric
 
 SEED, SEVERITY, LESION, TARGET = "seed", "severity", "lesion", "target"
 Point = dict[str, Any]
@@ -20,7 +22,9 @@ def read_axis(text: str) -> tuple[str, list[float] | list[str]]:
     if not equals or not name or not values:
         raise UsageError(f"--vary {text}: write NAME=START:STOP:COUNT or NAME=A,B,C, as in noise=0:0.05:21")
     listed = [value.strip() for value in values.split(",")]
-    if name == LESION or (name == TARGET and any(map(str.isalpha, values))):
+    if name == LESION or (
+        name == TARGET and not all(map(looks_numeric, re.split("[,:]", values.replace(" ", ""))))
+    ):
         return name, listed
     try:
         if ":" not in values:

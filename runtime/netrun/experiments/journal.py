@@ -4,38 +4,49 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from netc.base.cache import cache_folder
-from netc.base.errors import NetcError
-from netc.base.files import read_bytes, write_atomically
+from netc.base.files import digest
+from netc.base.notices import log
+from netc.base.results import Row
 
 
 class Journal:
-    """A line of JSON for each entry, in the working folder. A line that was cut short is ignored."""
+    """A line for each finished part, in the working folder. A line that is cut short or damaged is ignored."""
 
     def __init__(self, job: str) -> None:
         folder = Path() if os.access(".", os.W_OK) else cache_folder("journals")
         self.path = folder and folder / f".netc-sweep-{job}"
-        self.entries: dict[str, Any] = {}
-        if self.path and os.path.exists(self.path):
-            whole, _, torn = read_bytes(self.path, 2**34).rpartition(b"\n")
-            for line in whole.splitlines():
-                with suppress(ValueError, TypeError):
-                    key, value = json.loads(line)
-                    self.entries[key] = value
-            if torn:
-                write_atomically(self.path, whole + b"\n")
-
-    def add(self, key: str, value: object) -> None:
-        self.entries[key] = value
+        self.entries: dict[int, list[Row]] = {}
+        self.seed: int | None = None  # two commands that drew different seeds may have written here
+        self._is_kept = True
         if self.path:
+            with suppress(OSError), open(self.path, "rb") as file:
+                for line in file:
+                    self._recall(line.strip())
+
+    def _recall(self, line: bytes) -> None:
+        check, _, entry = line.partition(b" ")
+        if check == digest(entry).encode():
+            seed, part, rows = json.loads(entry)
+            if self.seed in (None, seed):
+                self.seed = seed
+                self.entries[part] = rows
+
+    def add(self, seed: int, part: int, rows: list[Row]) -> None:
+        self.entries[part] = rows
+        if self.path and self._is_kept:
+            entry = json.dumps([seed, part, rows])
             try:
                 with open(self.path, "a", encoding="utf-8") as file:
-                    file.write(json.dumps([key, value]) + "\n")
+                    file.write(f"\n{digest(entry)} {entry}\n")  # the line before may be cut short
             except OSError as error:
-                raise NetcError(f"{self.path}: cannot be written: {error.strerror}") from None
+                self._is_kept = False
+                log.warning(
+                    f"{self.path}: cannot be written ({error.strerror}), so later points are not kept"
+                )
 
     def discard(self) -> None:
         if self.path:
-            self.path.unlink(missing_ok=True)
+            with suppress(OSError):
+                self.path.unlink()

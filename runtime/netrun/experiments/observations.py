@@ -1,25 +1,42 @@
 """Reads a table of response counts or proportions, and matches its columns to a network's categories by name."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import Factory, frozen
 
-from netc.base.errors import NetcError, listing, nearest
+from netc.base import numerals
+from netc.base.errors import NetcError, UsageError, listing, nearest, unknown
 from netc.base.files import PathLike
+from netc.base.headers import heading_key
 from netc.base.headings import refuse_misspelt
 from netc.base.notices import log
-from netc.base.tables import InputTable, Record, heading_key, read_table
+from netc.base.tables import InputTable, Record, read_table
 from netrun.kernels.arrays import Array
 from netrun.production.items import Request
+
+NON_NAMING, IGNORED = "non_naming", "ignore"  # what a column can count as, besides a category
+WHOLES = {"counts": 0, "proportions": 1, "percentages": 100}  # what a row adds up to; 0 for any number
 
 _NON_NAMING = re.compile(
     "nonnaming|no?nresponse|noresponse|omission|description|miscellaneous|circumlocution|^other$"
 )
-_EXTRAS = {"target": (), "competitor": (), "trials": ("trials", "n", "total", "items")}
+_IDENTIFIER = re.compile(
+    r"(patient|subject|subj|participant|case|person|code|row|column1)?(id|nr|no|number)?"
+)
+_EXTRAS = {"target": (), "competitor": (), "trials": ("n", "total", "items")}
 _ROUNDING = 0.03  # how far from 1 published proportions may add up
-_KINDS = {0: "counts", 1: "proportions", 100: "percentages"}
+
+
+@frozen
+class Observed:
+    """How to read a table of responses, where it does not show that itself."""
+
+    trials: int | None = None
+    numbers: str | None = None  # one of WHOLES
+    columns: Mapping[str, str] = Factory(dict)  # by heading: a category, NON_NAMING or IGNORED
 
 
 @frozen(eq=False)
@@ -31,69 +48,119 @@ class Observation:
     problem: str = ""
 
 
-def _headings(category: str) -> list[str]:
-    return [category + ending for ending in ("", "s", " error", " errors", " slips", " responses")]
-
-
 def read_observations(
-    path: PathLike, categories: Sequence[str], trials: int | None
+    path: PathLike, categories: Sequence[str], how: Observed, parameters: Collection[str] = ()
 ) -> tuple[list[str], list[Observation]]:
-    """The categories that the table has, and its rows."""
-    optional = {**{name: _headings(name) for name in categories[1:]}, **_EXTRAS}
-    table = read_table(path, {categories[0]: _headings(categories[0])}, optional)
+    """The categories that the table has, and its rows. Columns named after `parameters` are no responses."""
+    if how.numbers not in (None, *WHOLES):
+        raise UsageError(unknown("kind of number", str(how.numbers), WHOLES))
+    headings = {
+        name: [name + end for end in ("s", " error", " errors", " slips", " responses")]
+        for name in categories
+    }
+    first = {} if categories[0] in how.columns.values() else {categories[0]: headings[categories[0]]}
+    table = read_table(path, first | dict.fromkeys(how.columns, ()), headings | _EXTRAS)
     refuse_misspelt(table, {"target": (), "competitor": ()})
-    used = [name for name in categories if name in table.columns]
-    others = [name for name in table.columns if name not in (*used, *_EXTRAS)]
-    dropped = [name for name in others if _NON_NAMING.search(heading_key(name))]
-    absent = [name for name in categories if name not in used]
-    for name in set(others) - set(dropped):
-        if close := nearest(re.sub("errors?$", "", heading_key(name)), absent, cutoff=0.7):
-            raise NetcError(
-                f"{table.name}: the column '{name}' matches no category; if it is {close[0]}, call it that"
-            )
+    counted = _counted(table, categories, how.columns)
+    used = [name for name in categories if name in counted]
     if len(used) < 2:
         raise NetcError(f"{table.name}: needs a column for at least two of {listing(categories, 'and')}")
-    headings = dict(zip(table.columns, table.headings, strict=True))
-    log.info("categories: " + ", ".join(f"{headings[name]} -> {name}" for name in used))
-    if dropped:
-        log.info(f"dropped as non-naming responses: {listing(dropped, 'and')}")
-    if unused := [name for name in others if name not in dropped and _is_numeric(table, name)]:
-        log.warning(f"not counted as responses, since no category has the name: {listing(unused, 'and')}")
-    if lacking := [name for name in absent if name != "stalled"]:
+    # The last column holds the non-naming responses, where an empty cell means none.
+    sums = [np.sum([_numbers(table, column) for column in counted[name]], axis=0) for name in used]
+    lost = np.nansum(
+        [np.zeros(len(table.records)), *(_numbers(table, c) for c in counted[NON_NAMING])], axis=0
+    )
+    cells = np.array([*sums, lost]).T
+    totals = table.numbers("trials") if "trials" in counted["extras"] else [how.trials] * len(cells)
+    kind = how.numbers or _kind_of_numbers(table, cells, totals, how.trials)
+    spoken_for = {column for columns in counted.values() for column in columns} | set(parameters)
+    spare = [column for column in table.columns if column not in spoken_for]
+    _refuse_uncounted(table, spare, _room(cells, totals, WHOLES[kind]), WHOLES[kind])
+    observations = [
+        _observation(table, *row, WHOLES[kind]) for row in zip(table.records, cells, totals, strict=True)
+    ]
+    roles = {name: [name] for name in counted["extras"]}
+    roles |= {name: counted[name] for name in (*used, NON_NAMING) if counted[name]}
+    table.announce(
+        {"that cannot be fitted": sum(bool(o.problem) for o in observations)}, roles, f"read as {kind}"
+    )
+    if lacking := [name for name in categories if name not in (*used, "stalled")]:
         fate = "count as other" if "other" in used else "are left out of the network's responses too"
         log.warning(f"the table has no column for {listing(lacking)}; these {fate}")
-    cells = np.array([table.numbers(name) for name in (*used, *dropped)], float).T
-    totals = table.numbers("trials") if "trials" in table.columns else [trials] * len(cells)
-    scale = _scale(table, cells, totals)
-    log.info(f"the numbers are read as {_KINDS[scale]}")
-    return used, [
-        _observation(table, *row, len(used), scale) for row in zip(table.records, cells, totals, strict=True)
-    ]
+    return used, observations
 
 
-def _is_numeric(table: InputTable, column: str) -> bool:
-    try:
-        return any(number is not None for number in table.numbers(column))
-    except NetcError:
-        return False
+def _numbers(table: InputTable, column: str) -> Array:
+    return np.array(table.numbers(column), float)
 
 
-def _scale(table: InputTable, cells: Array, trials: Sequence[float | None]) -> int:
-    """1 for proportions, 100 for percentages, and 0 for counts."""
+def _counted(table: InputTable, categories: Sequence[str], given: Mapping[str, str]) -> dict[str, list[str]]:
+    """The columns that count as each category, as non-naming responses, or as nothing."""
+    counted: dict[str, list[str]] = defaultdict(list)
+    choices = [*categories, NON_NAMING, IGNORED]
+    absent = [name for name in categories if name not in (*table.columns, *given.values())]
+    assigned = {heading_key(heading): role for heading, role in given.items()}
+    for column, heading in table.headings.items():
+        key = heading_key(heading)
+        if key in assigned:
+            if assigned[key] not in choices:
+                raise UsageError(unknown("category", assigned[key], choices))
+            counted[assigned[key]].append(column)
+        elif column in categories:
+            counted[column].append(column)
+        elif column in _EXTRAS:
+            counted["extras"].append(column)
+        elif not any(map(numerals.looks_numeric, table.texts(column))):
+            continue
+        elif _NON_NAMING.search(key):
+            counted[NON_NAMING].append(column)
+        elif close := nearest(re.sub("errors?$", "", key), absent, cutoff=0.7):
+            raise NetcError(
+                f"{table.name}: the column '{heading}' matches no category; is it {close[0]}? {_advice(heading)}"
+            )
+    return counted
+
+
+def _advice(heading: str) -> str:
+    return f'Give --column "{heading}=CATEGORY", "{heading}={NON_NAMING}" or "{heading}={IGNORED}"'
+
+
+def _room(cells: Array, totals: Sequence[float | None], whole: int) -> Array:
+    """For each row, how much of its responses the known columns may have missed."""
+    known = np.nansum(cells, axis=1)
+    if whole:
+        return np.where(whole - known > whole * _ROUNDING, whole * (1 + _ROUNDING) - known, 0)
+    return np.asarray(np.array([np.inf if total is None else total for total in totals]) - known)
+
+
+def _refuse_uncounted(table: InputTable, columns: Sequence[str], room: Array, whole: int) -> None:
+    """Refuse a column that has no meaning for us, but whose numbers could be responses."""
+    for column in columns:
+        if _IDENTIFIER.fullmatch(heading_key(column)):
+            continue
+        try:
+            values = np.nan_to_num(_numbers(table, column))
+        except NetcError:
+            continue
+        most = np.maximum(room, whole * _ROUNDING)
+        could_be = (values >= 0) & (values <= most) & ((values % 1 == 0) | bool(whole))
+        if could_be.all() and ((values > 0) & (room > 0)).any():
+            heading = table.headings[column]
+            raise NetcError(
+                f"{table.name}: the column '{heading}' matches no category, but could hold responses. {_advice(heading)}"
+            )
+
+
+def _kind_of_numbers(
+    table: InputTable, cells: Array, totals: Sequence[float | None], trials: int | None
+) -> str:
     known = np.nan_to_num(cells)
-    if known.max() <= 1:
-        return 1
-    sums, fractional = known.sum(axis=1), (known != known.round()).any(axis=1)
+    sums = known.sum(axis=1)
+    fractional = (known != known.round()).any(axis=1)
     if not fractional.any():
-        rows = [(total, n) for total, n in zip(sums, trials, strict=True) if total]
-        hundreds = all(abs(total - 100) <= 100 * _ROUNDING for total, _ in rows)
-        if not (hundreds and any(n and abs(n - 100) > 100 * _ROUNDING for _, n in rows)):
-            return 0
-        log.warning(
-            "every row adds up to about 100 and not to its trials, so these are taken as percentages; "
-            "if they are counts, put the remaining trials in a column 'non_naming'"
-        )
-        return 100
+        return _kind_of_whole_numbers(table, sums, totals, trials)
+    if known.max() <= 1:
+        return "proportions"
     for record, total, has_fraction in zip(table.records, sums, fractional, strict=True):
         if has_fraction and total <= 1 + 2 * _ROUNDING:
             raise NetcError(
@@ -106,20 +173,36 @@ def _scale(table: InputTable, cells: Array, trials: Sequence[float | None]) -> i
             f"or percentages: this row has fractions, and line {table.records[int(sums.argmax())].line} "
             f"adds up to {sums.max():g}"
         )
-    return 100
+    return "percentages"
+
+
+def _kind_of_whole_numbers(
+    table: InputTable, sums: Array, totals: Sequence[float | None], trials: int | None
+) -> str:
+    rows = [(float(total), n) for total, n in zip(sums, totals, strict=True) if total]
+    if all(total == n for total, n in rows):
+        return "counts"
+    for kind in ("proportions", "percentages"):
+        whole = WHOLES[kind]
+        if all(abs(total - whole) <= whole * _ROUNDING for total, _ in rows):
+            if trials:  # the option is there to say what shares are of
+                return kind
+            raise NetcError(
+                f"{table.name}: every row adds up to about {whole}, so these could be counts or {kind}; "
+                f"give --numbers counts or --numbers {kind}"
+            )
+    return "counts"
 
 
 def _observation(
-    table: InputTable, record: Record, cells: Array, trials: float | None, named: int, scale: int
+    table: InputTable, record: Record, cells: Array, trials: float | None, scale: int
 ) -> Observation:
-    columns = {
-        heading or column: record.cells[column]
-        for column, heading in zip(table.columns, table.headings, strict=True)
-    }
+    columns = {heading or column: record.cells[column] for column, heading in table.headings.items()}
     request = Request(
         record.cells.get("target", ""), record.cells.get("competitor", ""), table.place(record), columns
     )
-    naming, everything = cells[:named].sum(), cells[:named].sum() + np.nansum(cells[named:])
+    named = cells[:-1]
+    naming, everything = named.sum(), cells.sum()
     problem = ""
     if np.isnan(naming) or (cells < 0).any():
         problem = "a count is missing or negative"
@@ -131,7 +214,8 @@ def _observation(
         problem = f"it has more responses than its {trials:g} trials"
     if problem:
         log.warning(f"{request.place}: {problem}")
-        return Observation(request, np.full(named, np.nan), None, np.nan, problem)
-    whole = (everything if everything > scale * (1 - _ROUNDING) else scale) if scale else trials or everything
-    responses = (trials and trials * naming / whole) if scale else naming
-    return Observation(request, cells[:named] / naming, responses, 1 - naming / whole)
+        return Observation(request, np.full(len(named), np.nan), None, np.nan, problem)
+    if not scale:
+        return Observation(request, named / naming, naming, 1 - naming / (trials or everything))
+    whole = everything if everything > scale * (1 - _ROUNDING) else scale
+    return Observation(request, named / naming, trials and trials * naming / whole, 1 - naming / whole)

@@ -4,9 +4,12 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from attrs import evolve
+
 import netc
-from netc.base.errors import require_range
-from netc.base.files import WEIGHTS_SUFFIX, PathLike
+from netc.base import outputs
+from netc.base.errors import NetcError, listing, require_range
+from netc.base.files import WEIGHTS_SUFFIX, PathLike, one_command
 from netc.base.notices import Progress, log, no_progress
 from netc.ir.network import Network
 from netc.ir.weights import Weights
@@ -14,12 +17,13 @@ from netrun.experiments.cluster import run_tasks
 from netrun.learning.machine import layers_of
 from netrun.learning.schedule import Schedule
 from netrun.learning.training import train
-from netrun.learning.weights import find_weights, own_path, save_weights
+from netrun.learning.weights import encoded, find_weights, identity, own_path, starting_blocks, with_weights
 from netrun.threads import thread_count
 
 _MOST = 1000
 
 
+@one_command()
 def train_participants(
     network: Network | PathLike | None,
     count: int,
@@ -32,26 +36,39 @@ def train_participants(
 ) -> list[Path]:
     """The files NAME.seed1.weights and so on. Those that are missing are trained, each on one thread."""
     require_range("participants", count, 1, _MOST)
-    network, overrides = netc.load(network), dict(parameters or {})
+    overrides = dict(parameters or {})
+    network = with_weights(evolve(netc.load(network), weights=None), overrides, own=False)
     paths = {
         seed: own_path(network).with_suffix(f".seed{seed}{WEIGHTS_SUFFIX}") for seed in range(1, count + 1)
     }
     missing = [seed for seed, path in paths.items() if not os.path.exists(path)]
-    for seed in paths.keys() - missing:
-        weights = find_weights(network, overrides, paths[seed])[0]
-        values = network.values(weights.overrides | overrides)
-        if (planned := weights.planned) != Schedule(layers_of(network).phases, values, updates).total:
-            raise netc.NetcError(
-                f"{paths[seed]}: was trained for {planned:,} updates; move it away to train anew, "
-                f"or give --updates {planned} to use it"
-            )
+    for seed, path in paths.items():
+        if seed in missing:
+            outputs.claim(path, outputs.WEIGHTS)
+        elif fault := _fault(network, path, seed, updates, overrides):
+            raise NetcError(f"{path}: {fault}, or move it away to train anew")
     progress(0, len(missing), "training")
     tasks = run_tasks(_train, (network, updates, overrides), missing, thread_count(threads), scheduler)
     for done, (place, weights) in enumerate(tasks, 1):
-        save_weights(paths[missing[place]], network, weights)
-        log.info(f"wrote {paths[missing[place]]}")
+        path = paths[missing[place]]
+        outputs.write(path, outputs.WEIGHTS, encoded(path, network, weights))
+        log.info(f"wrote {path}")
         progress(done, len(missing), "training")
     return list(paths.values())
+
+
+def _fault(network: Network, path: Path, seed: int, updates: int | None, overrides: dict[str, float]) -> str:
+    """Why kept weights are not what this command would train, and what would let it use them."""
+    weights = find_weights(network, overrides, path)[0]
+    if unset := [f"{name}={value:g}" for name, value in weights.overrides.items() if name not in overrides]:
+        return f"was trained with {listing(unset, 'and')}; give that with --set"
+    if weights.planned != Schedule(layers_of(network).phases, network.values(overrides), updates).total:
+        return f"was trained for {weights.planned:,} updates; give --updates {weights.planned}"
+    if (weights.seed, weights.updates) != (seed, weights.planned):
+        return f"is not a whole training from seed {seed}; give it with --weights"
+    if weights.started_from != identity(starting_blocks(network)):
+        return "was trained on from other weights than the network has now; give it with --weights"
+    return ""
 
 
 def _train(job: tuple[Network, int | None, dict[str, float]], seed: int) -> Weights:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
 from netc.base.errors import NetcError
 from netc.base.results import Row
@@ -14,6 +14,7 @@ from netrun.intervals import wilson
 from netrun.learning.model import Model
 from netrun.learning.training import train
 from netrun.lesions import Lesion
+from netrun.production.batches import RunawayError
 from netrun.production.items import Request
 from netrun.production.job import Job
 
@@ -26,10 +27,18 @@ class Speaker:
     runs: int
     pairs: bool
     strict: bool
+    settings: tuple[str, ...]  # the parameters that are set or varied
 
     @cached_property
     def job(self) -> Job:
-        return Job(self.network, self.requests, self.competitor, strict=self.strict, pairs=self.pairs)
+        return Job(
+            self.network,
+            self.requests,
+            self.competitor,
+            settings=self.settings,
+            strict=self.strict,
+            pairs=self.pairs,
+        )
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -41,7 +50,10 @@ class Speaker:
     def rows(
         self, overrides: Mapping[str, float], lesions: Sequence[Lesion], seed: int, threads: int
     ) -> list[Row]:
-        return self.job.rows(self.job.values(overrides, varied=True), seed, self.runs, lesions, threads)
+        try:
+            return self.job.rows(self.job.values(overrides, varied=True), seed, self.runs, lesions, threads)
+        except RunawayError as error:  # the other points still mean something
+            return self.job.refused(str(error))
 
 
 @frozen(eq=False)
@@ -64,7 +76,7 @@ class Pupil:
         network = self.network
         if self.retrain:
             network = train(
-                evolve(network, weights=None),
+                network,
                 seed=seed,
                 updates=self.updates,
                 parameters=overrides,
@@ -74,15 +86,16 @@ class Pupil:
         model = Model(network, None, overrides, None, threads, lesions, seed)
         corpus, marks = model.spec.corpus, {}
         for name in () if self.lists else filter(corpus.rows, corpus.sets):
-            readings = model.read_rows(corpus.rows(name))
-            marks[name] = model.right(corpus.rows(name), readings.said), model.latencies(readings).tolist()
+            members = corpus.distinct_rows(name)
+            readings = model.read_rows(members)
+            marks[name] = model.right(members, readings.said), model.latencies(readings).tolist()
         for words in self.lists:
             items, unreadable = mark(model, words, list(words.readings))
-            if unreadable or any("correct" not in item for item in items):
+            if unreadable or any("target" not in item for item in items):
                 word = next(
                     word
                     for word in words.readings
-                    if not any(i["word"] == word and "correct" in i for i in items)
+                    if not any(i["word"] == word and "target" in i for i in items)
                 )
                 raise NetcError(
                     f"{words.name}: '{word}' cannot be scored; it has an unknown letter, or no known pronunciation"

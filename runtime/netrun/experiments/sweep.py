@@ -1,7 +1,7 @@
 """`netrun.sweep`: one job at every point of a grid of parameters, lesions and seeds."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from attrs import evolve, frozen
@@ -18,13 +18,16 @@ from netrun.experiments.cluster import run_tasks
 from netrun.experiments.grid import LESION, SEED, SEVERITY, TARGET, Point, grid
 from netrun.experiments.journal import Journal
 from netrun.experiments.subjects import Pupil, Speaker
+from netrun.kernels.fingerprint import machine_digest
 from netrun.learning.machine import layers_of
-from netrun.learning.weights import fingerprint, identity, with_weights
+from netrun.learning.weights import fingerprint, identity, starting_blocks, with_weights
 from netrun.lesions import Lesion, read_lesion
 from netrun.production.items import Request, requests_from
 from netrun.production.job import with_noise
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
+
+SWEEP = "sweep"  # the kind of result
 
 
 @frozen(eq=False)
@@ -63,11 +66,13 @@ def sweep(
     threads: int | None = None,
     scheduler: str | None = None,
     progress: Progress = no_progress,
+    deliver: Callable[[Table], None] | None = None,
 ) -> Table:
     """Vary any parameters, `seed`, `target`, `lesion` and its `severity`. A sweep that was cut short goes on.
 
     A localist network produces its targets `runs` times at each point. A network of layers reads its corpus's
     sets, or the lists in `words`; it is trained anew at each point if that is needed, or with `retrain`.
+    `deliver` is given the table while the finished points are still on disk, so that if it fails they are kept.
     """
     network, axes, overrides = netc.load(network), dict(vary), with_noise(parameters, noise)
     if any(isinstance(value, str) for value in axes.get(TARGET, ())):
@@ -101,38 +106,40 @@ def sweep(
             runs,
             pairs,
             not target or isinstance(target, str),
+            (*overrides, *axes),
         )
         about = {"pairs": pairs}
     plan, threads = _Plan(subject, overrides, lesions), thread_count(threads)
     for point in points:
         subject.check(*plan.at(point))
     lists = subject.lists if isinstance(subject, Pupil) else subject.requests
-    journal = Journal(
-        digest(repr((provenance(network, overrides), about, lists, competitor, runs, points, lesions, seed)))
-    )
+    held = subject.network.weights.overrides if subject.network.weights else {}
+    job = (network.source_hash, held | overrides, about, lists, competitor, runs, points, lesions, seed)
+    journal = Journal(digest(repr(job), machine_digest()))
     if journal.entries:
-        log.info(f"resuming: {len(journal.entries) - 1:,} of {len(points):,} points are in {journal.path}")
-    seed = chosen_seed(journal.entries.get(SEED, seed), matters=SEED not in axes)
+        log.info(f"resuming: {len(journal.entries):,} of {len(points):,} points are in {journal.path}")
+    seed = chosen_seed(seed if journal.seed is None else journal.seed, matters=SEED not in axes)
     plan = evolve(plan, seed=seed, threads=1 if scheduler else max(1, threads // len(points)))
-    missing = [index for index in range(len(points)) if str(index) not in journal.entries]
+    missing = [index for index in range(len(points)) if index not in journal.entries]
     for place, rows in run_tasks(_point, plan, [points[index] for index in missing], threads, scheduler):
-        if SEED not in journal.entries:
-            journal.add(SEED, seed)
-        journal.add(str(missing[place]), rows)
-        progress(len(journal.entries) - 1, len(points), "")
+        journal.add(seed, missing[place], rows)
+        progress(len(journal.entries), len(points), "")
     # A parameter such as `competitor` would hide the column of that name.
     names = {name: f"varied_{name}" if name in subject.columns else name for name in axes}
     rows = [
         {names[n]: v for n, v in point.items()} | row
         for i, point in enumerate(points)
-        for row in journal.entries[str(i)]
+        for row in journal.entries[i]
     ]
-    journal.discard()
     summary: Row = {"varied": list(names.values())}
     if isinstance(subject, Speaker):
         summary["categories"] = subject.job.task.categories
     about = provenance(network, overrides, **about, seed=seed, lesions=" ".join(lesions))
-    return Table((*names.values(), *subject.columns), rows, about, summary)
+    table = Table((*names.values(), *subject.columns), rows, about, summary, SWEEP)
+    if deliver:
+        deliver(table)
+    journal.discard()
+    return table
 
 
 def _pupil(
@@ -163,12 +170,12 @@ def _pupil(
     )
     if retrain and not spec.phases:
         raise NetcError(f"{network.name} has no recipe, so it cannot be trained anew")
-    network = with_weights(network, overrides, own=not retrain)
+    network = with_weights(evolve(network, weights=None) if retrain else network, overrides, own=not retrain)
     alphabet = spec.codings[spec.layers[spec.spoken].coding].alphabet
-    lists = [found for path in words for found in read_word_sets(path, alphabet)]
-    weights = (
-        identity(network.weights)
-        if network.weights and not retrain
-        else f"trained at each point, for {updates or 'all'} updates"
-    )
+    lists = read_word_sets(words, alphabet)
+    weights = identity(starting_blocks(network))
+    if retrain:
+        weights = f"trained at each point, for {updates or 'all'} updates" + (
+            f", from {weights}" if weights else ""
+        )
     return Pupil(network, lists, retrain, updates), {"weights": weights}

@@ -55,6 +55,16 @@ def platform_digest(codegen: Any) -> str:
 
 
 @cache
+def machine_digest() -> str:
+    """Of all our code and of this platform: what a result depends on, besides its inputs."""
+    from numba.core.registry import cpu_target
+
+    folders = (Path(sys.modules[package].__path__[0]) for package in _PACKAGES)
+    code = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
+    return digest(platform_digest(cpu_target.target_context.codegen()), *code)
+
+
+@cache
 def source_digest(module: str) -> str:
     """Of a kernel's module, the package of kernels, and whatever of ours they import, however indirectly."""
     sources = source_files(module)

@@ -112,7 +112,7 @@ class Machine:
         )
         entry["dropout"] = 0 if layer.dropout == NONE else self.numbers[layer.dropout]
         entry["bias"] = (
-            self._lay_block(self.spec.block_name(layer, None), size, gates, NONE)
+            self._lay_block(self.spec.block_name(layer, None), size, gates, NONE, decays=False)
             if layer.has_weights
             else NONE
         )
@@ -138,20 +138,22 @@ class Machine:
         if transposed != NONE:
             self.transposed_count += padded(self.sizes[source.layer]) * net_width
         start = self._lay_block(
-            self.spec.block_name(layer, source), int(entry["size"]), net_width // entry["width"], transposed
+            self.spec.block_name(layer, source),
+            int(entry["size"]),
+            net_width // entry["width"],
+            transposed,
+            decays=True,
         )
         stride = 0 if sparse else net_width + _SKEW
         return source.layer, source.via, sparse, start, transposed, self._reserve(stride), stride
 
-    def _lay_block(self, name: str, units: int, gates: int, transposed: int) -> int:
+    def _lay_block(self, name: str, units: int, gates: int, transposed: int, *, decays: bool) -> int:
         start, senders, net_width = self.weight_count, self.shapes[name][0], gates * padded(units)
         self._places[name] = (start, units, gates)
         self.weight_count += senders * net_width
         for unit in range(0, net_width, WIDTH):
             mirror = NONE if transposed == NONE else transposed + unit * WIDTH
-            self._panels.append(
-                (start + unit * senders, senders, mirror, net_width * WIDTH, "bias->" not in name)
-            )
+            self._panels.append((start + unit * senders, senders, mirror, net_width * WIDTH, decays))
         return start
 
     def pack(self, blocks: Mapping[str, Floats]) -> Array:

@@ -1,13 +1,14 @@
 """A trained network with its weights found and its lesions made, ready to read words."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from attrs import frozen
 
 import netc
-from netc.base.errors import NetcError, listing, unknown
+from netc.base.errors import NetcError, unknown
 from netc.base.files import PathLike
 from netc.base.notices import Progress, no_progress
 from netc.ir.alphabet import Word
@@ -15,6 +16,7 @@ from netc.ir.layers import MEASURES
 from netc.ir.network import Network
 from netc.ir.parameters import Formula, calculate
 from netrun.kernels.arrays import Array
+from netrun.learning.experience import Experience
 from netrun.learning.machine import layers_of
 from netrun.learning.reader import Reader, Readings
 from netrun.learning.weights import find_weights, identity
@@ -65,7 +67,7 @@ class Model:
             self.network,
             self.weights.overrides | given,
             weights=origin,
-            weights_hash=identity(self.weights),
+            weights_hash=identity(self.weights.blocks),
             seed=self.weights.seed,
             updates=self.weights.updates,
             latency_measure=written(self.latency),
@@ -73,9 +75,19 @@ class Model:
         )
 
     def latencies(self, readings: Readings) -> Array:
-        return np.broadcast_to(
-            calculate(self.latency, {**self.values, **readings.measures}), len(readings.said)
-        )
+        return self._finite(self._calculated(self.latency, readings), written(self.latency), readings)
+
+    def _calculated(self, formula: Formula, readings: Readings) -> Array:
+        return np.broadcast_to(calculate(formula, {**self.values, **readings.measures}), len(readings.said))
+
+    def _finite(self, values: Array, what: str, readings: Readings) -> Array:
+        if len(bad := np.flatnonzero(~np.isfinite(values))):
+            raise NetcError(
+                f"{self.network.name}: {what} comes to {values[bad[0]]} for {len(bad):,} of {len(values):,} "
+                f"words, first for the reading '{' '.join(readings.said[bad[0]])}'; "
+                "a formula must give a number for every word"
+            )
+        return values
 
     def decisions(self, readings: Readings) -> tuple[Array, Array]:
         """Whether each is called a word, and the latency of that answer."""
@@ -83,11 +95,9 @@ class Model:
             raise NetcError(
                 f"{self.network.name} makes no lexical decisions: its source has no 'decide'; try dual_route.net"
             )
-        evidence, yes, no = (
-            calculate(formula, {**self.values, **readings.measures}) for formula in self.spec.decision
-        )
-        is_word = np.broadcast_to(evidence > 0, len(readings.said))
-        return is_word, np.where(is_word, yes, no)
+        evidence, yes, no = (self._calculated(formula, readings) for formula in self.spec.decision)
+        is_word = self._finite(evidence, "the decision's evidence", readings) > 0
+        return is_word, self._finite(np.where(is_word, yes, no), "the decision's latency", readings)
 
     def read_rows(self, rows: list[int], keep: Sequence[int] = ()) -> Readings:
         return self.reader.read_rows(rows, self.threads, keep)
@@ -111,16 +121,21 @@ class Model:
             except NetcError as error:
                 problems[place] = str(error)
                 continue
+            if (row := self.spec.corpus.row_of.get(text.lower())) is not None and self.spec.corpus.set_of[
+                row
+            ]:
+                (due,) = self.spec.corpus.symbols(self.reader.coding.alphabet.column, [row])
+                remarks += self._output_experience.lacks_syllables(due)
             read.append(place)
             for words, form in zip(symbols.values(), forms, strict=True):
                 words.append(form)
             if remarks:
                 notes[place] = "; ".join(dict.fromkeys(remarks))
-        readings = self.reader.read(symbols, [texts[place] for place in read], self.threads, keep, progress)
-        for place in np.array(read, int)[~readings.ended].tolist():
-            notes[place] = "; ".join(
-                filter(None, [notes.get(place), "the output did not end, and was cut off"])
-            )
+        readings = self.reader.read(symbols, self.threads, keep, progress)
+        for place, said, ended in zip(read, readings.said, readings.ended.tolist(), strict=True):
+            if not said or not ended:
+                fault = "the output did not end, and was cut off" if said else "the reading is empty"
+                notes[place] = f"{notes[place]}; {fault}" if place in notes else fault
         return Response(readings, read, notes, problems)
 
     def _input(self, index: int, text: str, remarks: list[str]) -> Word:
@@ -132,9 +147,18 @@ class Model:
                 remarks.append(f"given the corpus's {column}, {' '.join(word)}")
         else:
             word = coding.alphabet.read(text)
-        if unseen := coding.unseen(word):
-            remarks.append(f"no training word has the bigram {listing(unseen)}")
+            if 1 < len(text.split()) < len(word):
+                remarks.append("read as one word, without its spaces")
+        remarks += self._experience[index].lacks(word)
         return word
+
+    @cached_property
+    def _output_experience(self) -> Experience:
+        return Experience(self.reader.coding, self.spec.corpus)
+
+    @cached_property
+    def _experience(self) -> dict[int, Experience]:
+        return {index: Experience(self.spec.codings[index], self.spec.corpus) for index in self.reader.inputs}
 
 
 def written(formula: Formula) -> str:

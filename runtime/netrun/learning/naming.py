@@ -16,7 +16,8 @@ from netc.ir.network import Network
 from netrun.learning.model import Model, Response, written
 from netrun.lesions import Lesion
 
-WORD_HEADINGS = ("word", "spelling", "words", "item", "stimulus", "nonword", "string", "orthography")
+WORD_HEADINGS = ("spelling", "words", "item", "stimulus", "nonword", "string", "orthography", "target")
+NAMING, DECISION, ACTIVATIONS = "naming", "decision", "activations"  # kinds of result
 
 
 @frozen
@@ -33,6 +34,7 @@ def stimuli_from(words: Stimuli) -> list[Stimulus]:
     """One word, a list of them, or the path of a list or table (as a Path, since a str is a word)."""
     if isinstance(words, os.PathLike):
         table = read_table(words, {"word": WORD_HEADINGS}, or_list=True)
+        table.announce()
         return [Stimulus(r.cells["word"], table.place(r), table.others(r, ["word"])) for r in table.records]
     return [
         Stimulus(normal(word)) if isinstance(word, str) else word
@@ -75,7 +77,7 @@ def name(
     response = model.respond([stimulus.text for stimulus in stimuli], progress=progress)
     said = [" ".join(word) for word in response.readings.said]
     results = {"pronunciation": said, "latency": model.latencies(response.readings).tolist()}
-    return Table(*item_rows(stimuli, response, results), model.provenance)
+    return Table(*item_rows(stimuli, response, results), model.provenance, kind=NAMING)
 
 
 def decide(
@@ -95,7 +97,7 @@ def decide(
     is_word, latencies = model.decisions(response.readings)
     results = {"decision": np.where(is_word, "word", "nonword").tolist(), "latency": latencies.tolist()}
     measure = {"latency_measure": "; ".join(map(written, model.spec.decision[1:]))}
-    return Table(*item_rows(stimuli, response, results), model.provenance | measure)
+    return Table(*item_rows(stimuli, response, results), model.provenance | measure, kind=DECISION)
 
 
 def activations(
@@ -129,7 +131,7 @@ def activations(
         for place, steps in zip(response.read, response.readings.activations[index], strict=True)
         for step, values in enumerate(steps.tolist(), 1)
     ]
-    return Table(columns, rows, model.provenance)
+    return Table(columns, rows, model.provenance, kind=ACTIVATIONS)
 
 
 def accuracy(
@@ -139,9 +141,9 @@ def accuracy(
     model = Model(network, weights, threads=threads)
     rows = []
     for name in model.spec.corpus.sets:
-        if words := model.spec.corpus.rows(name):
+        if words := model.spec.corpus.distinct_rows(name):
             correct = sum(model.right(words, model.read_rows(words).said))
             rows.append(
                 {"set": name, "words": len(words), "correct": correct, "accuracy": correct / len(words)}
             )
-    return Table.of(rows, model.provenance)
+    return Table.of(rows, model.provenance, kind="accuracy")

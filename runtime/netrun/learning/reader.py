@@ -65,6 +65,8 @@ class Reader:
         damaged = damage(spec, machine.sizes, blocks, lesions, seed)
         self.weights, self._noise_key = machine.pack(damaged.blocks), stream_key(seed, "lesion") >> 1
         machine.graph.layers["noise"][list(damaged.noise)] = list(damaged.noise.values())
+        if damaged.noise:  # each word has noise of its own, even where two begin alike
+            machine.graph.shared[:] = False
         self._spoken, self._speaks = spec.layers[spec.spoken], only is None
         self.coding = spec.codings[self._spoken.coding]
         self._generates = not self.coding.ahead
@@ -91,7 +93,7 @@ class Reader:
         """Read some of the corpus's own words."""
         corpus, codings = self.spec.corpus, self.spec.codings
         symbols = {index: corpus.symbols(codings[index].alphabet.column, rows) for index in self.inputs}
-        return self.read(symbols, [corpus.words[row] for row in rows], threads, keep)
+        return self.read(symbols, threads, keep)
 
     def most_steps(self, input_symbols: int) -> int:
         """Where an output that never ends is cut off."""
@@ -100,12 +102,13 @@ class Reader:
     def read(
         self,
         symbols: Mapping[int, Sequence[Word]],
-        names: Sequence[str],
         threads: int,
         keep: Sequence[int] = (),
         progress: Progress = no_progress,
     ) -> Readings:
         """`symbols` has the words in each input coding. The activations of the layers in `keep` are kept."""
+        # A word's noise goes by its symbols, and not by how it was typed.
+        names = ["".join(word) for word in symbols[min(symbols)]]
         limits = np.array(
             [self.most_steps(max(map(len, forms))) for forms in zip(*symbols.values(), strict=True)]
         )

@@ -11,38 +11,40 @@ import numpy as np
 from attrs import asdict, evolve
 
 import netc
-from netc.base import limits
+from netc.base import limits, outputs
 from netc.base.errors import NetcError, UsageError, require_range
-from netc.base.files import CHECKPOINT_SUFFIX, SOURCE_SUFFIX, PathLike, check_output
+from netc.base.files import CHECKPOINT_SUFFIX, WEIGHTS_SUFFIX, PathLike, one_command, write_atomically
 from netc.base.notices import Progress, log, no_progress
-from netc.base.results import Table
-from netc.ir import storage
-from netc.ir.network import TRAINED, Network
+from netc.base.results import Table, claim_table
+from netc.ir.network import Network
 from netc.ir.weights import CurvePoint, Weights
 from netrun.learning.machine import layers_of
 from netrun.learning.schedule import Schedule
 from netrun.learning.updates import Marks, Updater, initial_blocks
 from netrun.learning.weights import (
     differences,
+    encoded,
     fingerprint,
     has_weights,
+    identity,
     own_path,
-    part_blocks,
     part_network,
     read_weights,
-    save_weights,
+    starting_blocks,
     with_weights,
 )
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
 
 CHECKPOINT_SECONDS = 10.0
+_CURVE = "learning curve"
 _CURVE_POINTS = 200
 _MOST_UPDATES_A_POINT = 200
 _DIVERGED = 5  # times the cross-entropy of guessing, or of the first batch if that is more
 _MOMENTS = ("velocity", "squares")
 
 
+@one_command()
 def train(
     network: Network | PathLike | None,
     output: PathLike | None = None,
@@ -59,7 +61,7 @@ def train(
     """Train a network, and return it with its weights.
 
     They are written to `output`, by default NAME.weights beside the source, and the learning curve beside
-    them. Without `save`, nothing is read or written.
+    them. Without `save`, nothing is read or written. A network that holds weights goes on from them.
     """
     network = netc.load(network)
     options: dict[str, Any] = {
@@ -82,35 +84,58 @@ def train(
         require_range("updates", updates, 1, limits.UPDATES)
     if resume and not save:
         raise UsageError("there is no checkpoint to resume from when nothing is saved")
-    path = Path(output) if output is not None else own_path(network)
-    checkpoint = path.with_suffix(CHECKPOINT_SUFFIX) if save else None
-    if checkpoint:
-        _check_places(path, checkpoint, resume, force)
     overrides = dict(parameters or {})
-    network = _with_trained_parts(network, options, progress, anew=False)
-    if checkpoint and resume:
-        start = _resumed(network, checkpoint, seed, updates, overrides, threads)
-    else:
-        values = network.values(overrides)
-        total = Schedule(layers_of(network).phases, values, updates).total
-        start = Weights(
-            {},
-            fingerprint(network, values),
-            chosen_seed(seed),
-            thread_count(threads),
-            0,
-            total,
-            (),
-            overrides,
-        )
-    weights = evolve(_run(network, start, checkpoint, output, progress), moments={})
-    trained = evolve(network, weights=weights)
-    if checkpoint:
-        save_weights(path, network, weights)
-        learning_curve(trained).save(curve := path.with_suffix(".curve.csv"))
+    if not save:
+        network = _with_trained_parts(network, options, progress, anew=False)
+        start = _start(network, seed, updates, overrides, threads)
+        return evolve(network, weights=_run(network, start, None, output, progress))
+    path = Path(output) if output is not None else own_path(network)
+    outputs.claim(output or path, outputs.WEIGHTS, force)
+    checkpoint = _beside(path, CHECKPOINT_SUFFIX)
+    curve = _beside(path, ".curve.csv")
+    claim_table(curve, _CURVE, force)
+    with outputs.locked(path):
+        _claim_checkpoint(checkpoint, resume, force)
+        network = _with_trained_parts(network, options, progress, anew=False)
+        if resume:
+            start = _resumed(network, checkpoint, seed, updates, overrides, threads)
+        else:
+            start = _start(network, seed, updates, overrides, threads)
+        weights = _run(network, start, checkpoint, output, progress)
+        outputs.write(path, outputs.WEIGHTS, encoded(path, network, weights), force)
         checkpoint.unlink(missing_ok=True)
-        log.info(f"wrote {path} and {curve}")
+    trained = evolve(network, weights=weights)
+    learning_curve(trained).save(curve, force=force)
+    log.info(f"wrote {path} and {curve}")
     return trained
+
+
+def _beside(weights: Path, suffix: str) -> Path:
+    """Only our own ending is taken off the name, so that rate0.01 and rate0.02 get files of their own."""
+    is_ours = weights.suffix.lower() == WEIGHTS_SUFFIX
+    return weights.with_name((weights.stem if is_ours else weights.name) + suffix)
+
+
+def _start(
+    network: Network, seed: int | None, updates: int | None, overrides: dict[str, float], threads: int | None
+) -> Weights:
+    """The record of a training that has made no update yet."""
+    if network.weights:
+        log.info(f"going on from weights that have had {network.weights.updates:,} updates")
+        overrides = network.weights.overrides | overrides
+    values = network.values(overrides)
+    blocks = starting_blocks(network)
+    return Weights(
+        blocks={},
+        fingerprint=fingerprint(network, values),
+        seed=chosen_seed(seed),
+        threads=thread_count(threads),
+        updates=0,
+        planned=Schedule(layers_of(network).phases, values, updates).total,
+        curve=(),
+        overrides=overrides,
+        started_from=identity(blocks),
+    )
 
 
 def _with_trained_parts(
@@ -125,7 +150,7 @@ def _with_trained_parts(
             log.info(f"training the part {part.name}")
             resume = options["resume"] and os.path.exists(own_path(own).with_suffix(CHECKPOINT_SUFFIX))
             settings: dict[str, Any] = options | {"resume": resume}
-            own = train(own, **settings, progress=progress)
+            own = train(evolve(own, weights=None), **settings, progress=progress)
         elif anew:
             log.info(f"keeping {own_path(own)}; --force trains it again")
         parts.append(evolve(part, network=own))
@@ -138,30 +163,30 @@ def learning_curve(network: Network) -> Table:
     if weights is None:
         raise NetcError(f"{network.name} has no weights with it; give what netrun.train returns")
     about = provenance(network, weights.overrides, seed=weights.seed, threads=weights.threads)
-    return Table.of(map(asdict, weights.curve), about)
+    return Table.of(map(asdict, weights.curve), about, kind=_CURVE)
 
 
-def _check_places(path: Path, checkpoint: Path, resume: bool, force: bool) -> None:
-    if path.suffix.lower() in (SOURCE_SUFFIX, CHECKPOINT_SUFFIX) or not path.name:
-        raise NetcError(f"{path}: weights need another name, such as one that ends in .weights")
-    check_output(path.with_suffix(".curve.csv"))
-    if not os.access(path.parent, os.W_OK):
-        raise NetcError(f"{path}: cannot be written, since its folder is read-only; choose a place with -o")
-    if os.path.exists(path):
-        if path.suffix != ".weights" and storage.kind_of(path) != TRAINED:
-            raise NetcError(f"{path}: does not hold weights, and will not be replaced")
-        if not force and not resume:
-            raise NetcError(f"{path}: holds trained weights; --force replaces them, and -o writes elsewhere")
-        if not force and os.path.exists(checkpoint):
-            raise NetcError(
-                f"{path}: holds trained weights; add --force to replace them when the training ends"
-            )
-    if resume and not os.path.exists(checkpoint):
-        raise NetcError(f"{checkpoint}: there is no checkpoint to resume from")
-    if not resume and not force and os.path.exists(checkpoint):
+def _claim_checkpoint(checkpoint: Path, resume: bool, force: bool) -> None:
+    """A checkpoint is the training's own working file, which it both reads and writes when it resumes."""
+    if resume:
+        if not os.path.exists(checkpoint):
+            raise NetcError(f"{checkpoint}: there is no checkpoint to resume from")
+    elif os.path.exists(checkpoint) and not force:
         raise NetcError(
             f"{checkpoint}: holds an unfinished training; --resume goes on with it, and --force starts again"
         )
+    else:
+        outputs.claim(checkpoint, outputs.CHECKPOINT, force)
+
+
+def _keep(checkpoint: Path, network: Network, weights: Weights) -> bool:
+    """A checkpoint that cannot be written is no reason to give up the training."""
+    try:
+        write_atomically(checkpoint, encoded(checkpoint, network, weights))
+    except NetcError as error:
+        log.warning(str(error))
+        return False
+    return True
 
 
 def _resumed(
@@ -196,8 +221,9 @@ def _run(
     stride = max(1, min(_MOST_UPDATES_A_POINT, start.planned // _CURVE_POINTS))
     with Updater(network, values, start.seed, thread_count(start.threads)) as updater:
         machine, learner = updater.machine, updater.learner
-        updater.load(initial_blocks(machine, start.seed) | part_blocks(network)[0])
-        if start.blocks:
+        if not start.blocks:
+            updater.load(initial_blocks(machine, start.seed) | starting_blocks(network))
+        else:
             updater.load(start.blocks)
             for moment in _MOMENTS:
                 getattr(learner, moment)[:] = machine.pack(
@@ -252,15 +278,13 @@ def _run(
                     marks, good = [], (number + 1, len(curve), np.stack(live))
                     progress(number + 1, start.planned, f"loss {loss:.4g}, accuracy {accuracy:.1%}")
                     if checkpoint and time.monotonic() - saved > CHECKPOINT_SECONDS:
-                        save_weights(checkpoint, network, last_good())
+                        _keep(checkpoint, network, last_good())
                         saved = time.monotonic()
         except (KeyboardInterrupt, NetcError) as stop:
-            if checkpoint:
-                save_weights(checkpoint, network, last_good())
-                if isinstance(stop, KeyboardInterrupt):
-                    place = f" -o {shlex.quote(os.fspath(output))}" if output is not None else ""
-                    log.warning(
-                        f"stopped; {checkpoint} holds {good[0]:,} updates, and --resume{place} goes on from there"
-                    )
+            if checkpoint and _keep(checkpoint, network, last_good()) and isinstance(stop, KeyboardInterrupt):
+                place = f" -o {shlex.quote(os.fspath(output))}" if output is not None else ""
+                log.warning(
+                    f"stopped; {checkpoint} holds {good[0]:,} updates, and --resume{place} goes on from there"
+                )
             raise
-        return last_good()
+        return evolve(last_good(), moments={})

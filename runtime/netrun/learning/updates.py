@@ -9,7 +9,7 @@ import numpy as np
 
 from netc.base.errors import NetcError
 from netc.ir.arrays import NONE, Floats
-from netc.ir.layers import Operation, Phase
+from netc.ir.layers import Activation, Layer, Operation, Phase
 from netc.ir.network import Network
 from netc.ir.parameters import calculate
 from netrun.kernels.arrays import Array, aligned
@@ -24,6 +24,7 @@ from netrun.learning.words import code_words
 T = TypeVar("T")
 
 _TILE_ROWS = 2048
+_OUTPUT_BIAS = -4
 _INPUT_SPREAD = (
     0.5  # by default; few of an input's units are on, so its weights need not shrink with its size
 )
@@ -41,9 +42,7 @@ def initial_blocks(machine: Machine, seed: int) -> dict[str, Floats]:
     spec, blocks = machine.spec, {}
     for layer in (layer for layer in spec.layers if layer.has_weights):
         name = spec.block_name(layer, None)
-        blocks[name] = np.full(
-            machine.shapes[name], 0 if layer.bias == NONE else machine.numbers[layer.bias], np.float32
-        )
+        blocks[name] = np.full(machine.shapes[name], _initial_bias(machine, layer), np.float32)
         if layer.operation == Operation.LSTM:  # a cell starts out keeping most of what it holds
             blocks[name].reshape(GATES, -1)[KEEP] += 1
         for source in layer.sources:
@@ -54,6 +53,16 @@ def initial_blocks(machine: Machine, seed: int) -> dict[str, Floats]:
             random = np.random.default_rng(stream_key(seed, "weights", name))
             blocks[name] = random.uniform(-spread, spread, shape).astype(np.float32)
     return blocks
+
+
+def _initial_bias(machine: Machine, layer: Layer) -> float:
+    """By default, logistic outputs start nearly off, as most of them should be at any step.
+
+    Started at 0.5, their large common error saturates the layers below, and a short training learns nothing.
+    """
+    if layer.bias != NONE:
+        return machine.numbers[layer.bias]
+    return _OUTPUT_BIAS if layer.is_output and layer.activation == Activation.LOGISTIC else 0
 
 
 class Updater:

@@ -19,6 +19,21 @@ from netrun.learning.machine import layers_of
 
 def fingerprint(network: Network, values: Mapping[str, float]) -> dict[str, str]:
     """A hash of each thing that trained weights depend on. Comments, layout and order play no part."""
+    return _declared(network, values) | _connections(network)
+
+
+def _connections(network: Network) -> dict[str, str]:
+    """What the names of the weights do not show: a sender that `replace` changed, and attention's two roles."""
+    spec = layers_of(network)
+    wires = (
+        f"{spec.block_name(layer, source)} {spec.layers[spec.sender(source)].name} {source.via.name}"
+        for layer in spec.layers
+        for source in layer.sources
+    )
+    return {"connections": digest(*sorted(wires))}
+
+
+def _declared(network: Network, values: Mapping[str, float]) -> dict[str, str]:
     spec, numbers = layers_of(network), list(values.values())
     corpus, sizes = spec.corpus, spec.sizes(numbers)
 
@@ -43,7 +58,7 @@ def fingerprint(network: Network, values: Mapping[str, float]) -> dict[str, str]
         )
         for p in spec.phases
     ]
-    parts = [(part.name, fingerprint(part.network, part.network.values())) for part in network.parts]
+    parts = [(part.name, _declared(part.network, part.network.values())) for part in network.parts]
     frozen = [layer.name for layer in spec.layers if layer.frozen]
     return ({"parts": summary([*parts, *frozen])} if parts else {}) | {
         "layers": summary(
@@ -81,7 +96,10 @@ def fingerprint(network: Network, values: Mapping[str, float]) -> dict[str, str]
 
 
 def differences(weights: Weights, wanted: Mapping[str, str]) -> str:
-    return listing((part for part in wanted if weights.fingerprint.get(part) != wanted[part]), "and")
+    changed = [part for part, own in weights.fingerprint.items() if wanted.get(part) != own]
+    if "wiring" in changed or "layers" in changed:  # which says it already
+        changed = [part for part in changed if part != "connections"]
+    return listing(changed, "and")
 
 
 def own_path(network: Network) -> Path:
@@ -94,14 +112,18 @@ def _shipped_folder() -> Path:
 
 
 def read_weights(path: Path) -> Weights:
-    return storage.load(path, TRAINED, Trained).weights
+    """A file's own network says what its weights were connected to, even if its fingerprint does not."""
+    trained = storage.load(path, TRAINED, Trained)
+    if trained.network is None or trained.network.layers is None:
+        return trained.weights
+    return evolve(trained.weights, fingerprint=trained.weights.fingerprint | _connections(trained.network))
 
 
-def save_weights(path: Path, network: Network, weights: Weights) -> None:
+def encoded(path: Path, network: Network, weights: Weights) -> bytes:
     """The network goes into the file too, except among the bundled models, whose sources are always there."""
     shipped = path.resolve().parent == _shipped_folder()
-    storage.save(
-        path, TRAINED, Trained(weights, None if shipped else evolve(network, weights=None, folder=""))
+    return storage.encoded(
+        TRAINED, Trained(weights, None if shipped else evolve(network, weights=None, folder=""))
     )
 
 
@@ -181,5 +203,10 @@ def part_blocks(network: Network) -> tuple[dict[str, Floats], str]:
     return blocks, " ".join(origin for _, origin in found.values())
 
 
-def identity(weights: Weights) -> str:
-    return digest(*(weights.blocks[name].tobytes() for name in sorted(weights.blocks)))
+def starting_blocks(network: Network) -> dict[str, Floats]:
+    """The trained weights that a training goes on from: the network's own if it holds some, else its parts'."""
+    return network.weights.blocks if network.weights else part_blocks(network)[0]
+
+
+def identity(blocks: Mapping[str, Floats]) -> str:
+    return digest(*(blocks[name].tobytes() for name in sorted(blocks))) if blocks else ""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import define
 
+from netc.base.errors import NetcError
 from netc.base.notices import Progress, no_progress
 from netrun.kernels.arrays import Array
 from netrun.kernels.lanes import WIDTH
@@ -16,6 +17,10 @@ from netrun.threads import in_order
 
 _NODE_RUNS_A_CALL = 2**20  # a few hundredths of a second, so that Ctrl-C is felt
 _MOST_RUNS_A_CALL = 8192
+
+
+class RunawayError(NetcError):
+    """Activation grew until it was clipped, which would make the winners meaningless."""
 
 
 class Trial(NamedTuple):
@@ -64,6 +69,11 @@ def count_outputs(
             memory.block, memory.outputs = new_block(net), new_outputs(size)
         count = min(size, total - first)
         simulate(net, items, memory.block, memory.outputs, first, count)
+        if memory.outputs.runaway[0]:
+            raise RunawayError(
+                "activation grows without bound until it is clipped, so the responses would mean nothing; "
+                "lower the weights, or raise the decay"
+            )
         return _distinct(memory.outputs, items, first, count)
 
     found: dict[int, Outcome] = {}

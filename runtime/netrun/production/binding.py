@@ -11,6 +11,7 @@ from netrun.kernels.arrays import Array
 from netrun.kernels.localist.layout import LINK, POOL, ROUTE, STATE, Net
 
 _SMALL_POOL = 64  # nodes; not worth keeping track of
+_NO_LIMIT = 1e6  # a ceiling this high is there only because a pool must have one
 _STATE_SETTINGS = {
     "duration": 0,
     "criterion": -np.inf,
@@ -37,7 +38,7 @@ class Binder:
         ).astype(np.uint32)
         self._dynamics = np.array([pool.dynamics for pool in circuit.pools])
         self._pools = np.array(
-            [(p.start, p.stop, p.rule, 0, *[0] * len(DYNAMICS)) for p in circuit.pools], POOL
+            [(p.start, p.stop, p.rule, 0, 0, *[0] * len(DYNAMICS)) for p in circuit.pools], POOL
         )
         self._pool_of = np.concatenate([circuit.pool_of, np.arange(len(circuit.pools))]).astype(np.uint32)
         self._settings = {
@@ -74,6 +75,8 @@ class Binder:
         sizes = pools["stop"] - pools["start"]
         pools["noisiness"] = np.hypot(pools["noisiness"] * values["noise"], extra_noise)
         pools["noise_growth"] *= values["noise"] > 0
+        noisy = (pools["noisiness"] > 0) | (pools["noise_growth"] > 0)
+        pools["runaway"] = np.where(pools["ceiling"] >= _NO_LIMIT, pools["ceiling"] / 2, np.inf)
         pools["inhibition"] *= sizes > 1
         ends = np.array([pools["rest"], pools["rest"] + pools["frequency_rest"]])
         disordered = (ends.min(axis=0) < pools["floor"]) | (pools["ceiling"] < ends.max(axis=0))
@@ -82,7 +85,7 @@ class Binder:
                 f"the pool {circuit.pools[disordered.argmax()].name} must rest between its floor and ceiling"
             )
         # Inhibition cannot move a node that is at the floor, and at rest it must send nothing.
-        still = (pools["noisiness"] == 0) & (ends.max(axis=0) == pools["floor"]) & (pools["floor"] == 0)
+        still = ~noisy & (ends.max(axis=0) == pools["floor"]) & (pools["floor"] == 0)
         pools["sleeps"] = still & (sizes > _SMALL_POOL)
         links["weight"] = self._factor * numbers[self._parameter]
         for name, absent in _STATE_SETTINGS.items():
@@ -96,7 +99,7 @@ class Binder:
             first_link=self._first_link,
             states=states,
             routes=self._routes,
-            noisy_pairs=np.unique(np.flatnonzero(pools["noisiness"][circuit.pool_of]) & ~1).astype(np.uint32),
+            noisy_pairs=np.unique(np.flatnonzero(noisy[circuit.pool_of]) & ~1).astype(np.uint32),
             begin=self._lead + int(values["delay"]),
             limit=int(values["limit"]),
         )

@@ -110,7 +110,9 @@ class Engine:
             for results in found
         ]
 
-    def calm(self, items: Sequence[Item], values: Mapping[str, float], threads: int = 1) -> list[Result]:
+    def without_noise(
+        self, items: Sequence[Item], values: Mapping[str, float], threads: int = 1
+    ) -> list[Result]:
         """Each item's output without any noise, in the first version."""
         variant = self._variants[0]
         trials = self._trials(variant, items, values, 0)
@@ -140,7 +142,7 @@ class Engine:
         numbers = variant.numbers
         return [
             Trial(
-                stream_key(seed, "noise", item.name, item.competitor, *filter(None, [variant.name])),
+                stream_key(seed, "noise", *item.stream, *filter(None, [variant.name])),
                 [
                     (numbers[n], step, values[level] if level else 1.0)
                     for n, step, level in item.starts

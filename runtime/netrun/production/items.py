@@ -8,6 +8,7 @@ from attrs import Factory, frozen
 from netc.base.files import PathLike
 from netc.base.headings import refuse_misspelt
 from netc.base.tables import read_table
+from netrun.production.slips import CORRECT
 from netrun.production.targets import Target
 
 NO_COMPETITOR = "none"
@@ -33,12 +34,22 @@ class Item:
     competitor: str = ""
     stem_nodes: tuple[int, ...] = ()
     target: Target | None = None
+    right: str = CORRECT  # the category of its right response
+    repeat: int = 0  # how often the job has had the same item before
+
+    @property
+    def stream(self) -> tuple[str, ...]:
+        """What names its noise. A repeat draws its own, since its runs are counted as new ones."""
+        if self.repeat:
+            return self.name, self.competitor, f"repeat {self.repeat}"
+        return self.name, self.competitor
 
 
 def read_requests(path: PathLike) -> list[Request]:
-    optional = {"competitor": ["competitor", "competitors"]}
-    table = read_table(path, {"target": ["target", "targets"]}, optional, or_list=True)
+    optional = {"competitor": ["competitors"]}
+    table = read_table(path, {"target": ["targets"]}, optional, or_list=True)
     refuse_misspelt(table, optional)
+    table.announce()
     return [
         Request(
             r.cells["target"],

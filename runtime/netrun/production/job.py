@@ -1,7 +1,9 @@
 """A production job: a network and its items, checked and ready to run under any parameter values."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from attrs import evolve
 
 from netc.base.errors import NetcError, UsageError
 from netc.base.notices import Progress, log, no_progress
@@ -17,7 +19,7 @@ from netrun.production.tasks import task_of
 COLUMNS = (
     *("target", "output", "category", "count", "competitor", "runs"),
     *("rate", "rate_low", "rate_high", "first_run", "steps", "item", "intended"),
-    *("slots", "source", "real_word", "keeps_harmony", "fails_without_noise", "problem"),
+    *("slots", "source", "real_word", "keeps_harmony", "fails_without_noise", "problem", "is_correct"),
 )
 
 
@@ -29,7 +31,10 @@ def with_noise(parameters: Mapping[str, float] | None, noise: float | None) -> d
 
 
 class Job:
-    """With `strict`, an item that is refused raises its error. With `pairs`, each runs among its own stems alone."""
+    """With `strict`, an item that is refused raises its error. With `pairs`, each runs among its own stems alone.
+
+    `settings` names the parameters that its runs will set.
+    """
 
     def __init__(
         self,
@@ -37,25 +42,31 @@ class Job:
         requests: Sequence[Request],
         competitor: str | None = None,
         *,
+        settings: Collection[str] = (),
         strict: bool = True,
         pairs: bool = False,
     ) -> None:
+        network = network.with_links_of(settings)
         self.network, self.requests, self.task = network, requests, task_of(network)
         self.items: dict[int, Item] = {}  # by their places among the requests
         self.problems: dict[int, str] = {}
         if pairs and not network.morphology:
             raise UsageError("only a network with stems can be cut down to pairs")
         self._groups: dict[frozenset[int], list[int]] = defaultdict(list)
+        repeats: Counter[tuple[str, ...]] = Counter()
         for place, request in enumerate(requests):
             try:
-                self.items[place] = self.task.item(request, competitor)
+                item = self.task.item(request, competitor)
             except NetcError as error:
                 if strict:
                     raise type(error)(f"{request.place}: " * bool(request.place) + str(error)) from None
                 self.problems[place] = str(error)
                 log.warning(f"{request.place or f'item {place + 1}'}: {error}")
                 continue
-            self._groups[frozenset(self.items[place].stem_nodes if pairs else ())].append(place)
+            self.items[place] = evolve(item, repeat=repeats[item.stream]) if item.stream in repeats else item
+            repeats[item.stream] += 1
+            self._groups[frozenset(item.stem_nodes if pairs else ())].append(place)
+        self._pairs = pairs
         self._engines: dict[frozenset[int], Engine] = {}
         self._marks: dict[tuple[int, tuple[str, ...]], Row] = {}
 
@@ -81,11 +92,14 @@ class Job:
     def engines(self, lesions: Sequence[Lesion], seed: int) -> Iterator[tuple[Engine, list[int]]]:
         """Each engine, and the places of the items that run in it."""
         for stems, places in self._groups.items():
-            engine = None if lesions else self._engines.get(stems)
-            engine = engine or Engine(self.network, lesions, seed, stems)
-            if not lesions and len(self._engines) < 64:
-                self._engines[stems] = engine
-            yield engine, places
+            yield Engine(self.network, lesions, seed, stems) if lesions else self._intact(places), places
+
+    def _intact(self, places: list[int]) -> Engine:
+        stems = frozenset(self.items[places[0]].stem_nodes if self._pairs else ())
+        engine = self._engines.get(stems) or Engine(self.network, (), 0, stems)
+        if len(self._engines) < 64:
+            self._engines[stems] = engine
+        return engine
 
     def category(self, place: int, result: Result) -> str:
         return slips.STALLED if result.stalled else str(self._mark(place, result)["category"])
@@ -118,12 +132,24 @@ class Job:
             )
             progress(done, len(self._groups), "")
             results = engine.run(items, values, seed, runs, threads, first_run, report)
-            noisy = values["noise"] or any(lesion.method == "activation_noise" for lesion in lesions)
-            calm = engine.calm(items, values, threads) if noisy else [outputs[0] for outputs in results]
-            for place, outputs, alone in zip(places, results, calm, strict=True):
-                fails = self.category(place, alone) != self.task.categories[0]
+            # Items are screened in the intact network, or a lesion would hide the very items that it breaks.
+            if lesions:
+                screened = self._intact(places).without_noise(items, values, threads)
+            elif values["noise"]:
+                screened = engine.without_noise(items, values, threads)
+            else:
+                screened = [outputs[0] for outputs in results]
+            for place, outputs, alone in zip(places, results, screened, strict=True):
+                fails = self.category(place, alone) != self.items[place].right
                 found[place] = [self._row(place, result, runs, fails) for result in outputs]
-        for place, problem in self.problems.items():
+        return self._in_order(found, self.problems)
+
+    def refused(self, problem: str) -> list[Row]:
+        """The rows of a job that could not be run."""
+        return self._in_order({}, dict.fromkeys(self.items, problem) | self.problems)
+
+    def _in_order(self, found: dict[int, list[Row]], problems: Mapping[int, str]) -> list[Row]:
+        for place, problem in problems.items():
             found[place] = [
                 {"output": "", "category": slips.REFUSED, "count": 0, "runs": 0, "problem": problem}
             ]
@@ -153,6 +179,7 @@ class Job:
             "steps": result.steps / result.count,
             "intended": item.intended,
             "fails_without_noise": fails,
+            "is_correct": self.category(place, result) == item.right,
         }
 
     @property

@@ -17,6 +17,8 @@ from netrun.production.summaries import pooled
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
 
+PRODUCTION = "production"
+
 
 def produce(
     network: Network | PathLike | None,
@@ -42,7 +44,12 @@ def produce(
     require_range("the run number", first_run, 1, limits.RUNS)
     threads, overrides, damage = thread_count(threads), with_noise(parameters, noise), read_lesions(lesions)
     job = Job(
-        netc.load(network), requests_from(target), competitor, strict=isinstance(target, str), pairs=pairs
+        netc.load(network),
+        requests_from(target),
+        competitor,
+        settings=overrides,
+        strict=isinstance(target, str),
+        pairs=pairs,
     )
     values = job.values(overrides)
     seed = chosen_seed(seed, matters=bool(values["noise"] or damage))
@@ -51,4 +58,4 @@ def produce(
     steps = sum(row.get("steps", 0) * row["count"] for row in rows) / total if total else None
     about = provenance(job.network, overrides, seed=seed, pairs=pairs, lesions=" ".join(map(str, damage)))
     summary = {"steps": steps, "categories": job.task.categories, "pooled": pooled(rows, job.task.categories)}
-    return Table(job.columns, rows, about, summary)
+    return Table(job.columns, rows, about, summary, PRODUCTION)

@@ -3,15 +3,11 @@
 from collections.abc import Collection
 
 import numpy as np
-from attrs import astuple, evolve
+from attrs import evolve
 
 from netc.ir.arrays import NONE
-from netc.ir.circuit import Circuit, Links, Route
+from netc.ir.circuit import Circuit, Route
 from netrun.kernels.arrays import Array
-
-
-def with_links(links: Links, rows: Array) -> Links:
-    return Links(*(column[rows] for column in astuple(links, recurse=False)))
 
 
 def pruned(circuit: Circuit, kept: Array) -> tuple[Circuit, Array]:
@@ -22,8 +18,8 @@ def pruned(circuit: Circuit, kept: Array) -> tuple[Circuit, Array]:
         [kept, np.ones(len(circuit.pools), bool)]
     )  # a gate of NONE finds the last pool, which is kept
     before = np.concatenate([[0], np.cumsum(rows)]).astype(np.int32)
-    links = with_links(circuit.links, np.flatnonzero(rows[circuit.links.sender]))
-    links = with_links(links, np.flatnonzero(rows[links.receiver] & rows[links.gate]))
+    links = circuit.links.chosen(np.flatnonzero(rows[circuit.links.sender]))
+    links = links.chosen(np.flatnonzero(rows[links.receiver] & rows[links.gate]))
 
     def new(node: int) -> int:
         return NONE if node == NONE else int(before[node])

@@ -17,7 +17,7 @@ BLANK = "_"  # in a stimulus
 
 
 class Task(Protocol):
-    categories: tuple[str, ...]  # the first is the right response
+    categories: tuple[str, ...]
 
     def item(self, request: Request, competitor: str | None) -> Item: ...
 
@@ -86,7 +86,9 @@ class Words:
     def details(self, item: Item, said: Sounds) -> Row:
         (intended, rival), phonology = self._words(item), self._morphology.phonology
         slots, source = slips.locate(phonology, intended, said, rival)
-        harmonic = phonology.switches(said) <= phonology.switches(intended) if phonology.harmonies else None
+        assert item.target
+        written = self._morphology.written(item.target.stem, item.target.cell)
+        harmonic = phonology.keeps_harmony(written, said) if written and phonology.harmonies else None
         return {
             "slots": slots,
             "source": source,
@@ -112,7 +114,8 @@ class Declared:
             (name,) = self._targets
         if target := self._targets.get(name):
             starts += [(node, 0, self._parameters[level].name) for node, level in target.starts]
-            return Item(name, next(iter(target.responses), ""), starts)
+            intended, right = next(iter(target.responses.items()), ("", target.otherwise))
+            return Item(name, intended, starts, right=right)
         if not self._stimulus:
             raise NetcError(unknown("target", name, self._targets))
         if len(name) != len(self._stimulus):

@@ -21,6 +21,8 @@ from netrun.production.items import NO_COMPETITOR, Request
 from netrun.production.job import Job, with_noise
 from netrun.provenance import chosen_seed, provenance
 
+TRACE = "trace"
+
 
 @frozen(eq=False)
 class Replay:
@@ -93,7 +95,7 @@ def trace(
     """The activations in one run, a row for each step and node. By default, of every node."""
     require_range("the run number", run, 1, limits.RUNS)
     overrides, damage = with_noise(parameters, noise), read_lesions(lesions)
-    job = Job(netc.load(network), [Request(target)], competitor, pairs=pairs)
+    job = Job(netc.load(network), [Request(target)], competitor, settings=overrides, pairs=pairs)
     values, item = job.values(overrides), job.items[0]
     seed = chosen_seed(seed, matters=bool(values["noise"] or damage))
     replay = Replay.of(job, values, seed, run, damage)
@@ -112,6 +114,7 @@ def trace(
         "run": run,
         "seed": seed,
     }
+    lesioned = " ".join(map(str, damage))
     return Table.of(
-        rows, provenance(job.network, overrides, **about, pairs=pairs, lesions=" ".join(map(str, damage)))
+        rows, provenance(job.network, overrides, **about, pairs=pairs, lesions=lesioned), kind=TRACE
     )

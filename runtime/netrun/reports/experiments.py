@@ -1,11 +1,14 @@
 """Sweeps and fits for people: as tables in the terminal, and as plots."""
 
+import math
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from attrs import Factory, define
 
-from netc.base.errors import NetcError
+from netc.base.errors import UsageError
 from netc.base.figures import COLOURS, drawing, save_figure
 from netc.base.files import PathLike
 from netc.base.results import Table
@@ -14,30 +17,45 @@ from netrun.experiments.grid import SEED
 from netrun.intervals import wilson
 from netrun.reports.production import percent
 
+SWEEP_PLOT, FIT_PLOT = "plot of a sweep", "plot of a fit"
+
 _MOST_LINES = 14
+_RIGHT = ""  # stands for whichever category is each item's right one
 _Key = tuple[Any, ...]
 
 
-def _tallies(table: Table, names: list[str]) -> dict[_Key, tuple[Counter[str], int]]:
-    """The count of each category, and the runs, for each combination of some columns."""
-    counts: dict[_Key, Counter[str]] = defaultdict(Counter)
-    runs: dict[_Key, dict[_Key, int]] = defaultdict(dict)
-    for row in (row for row in table if row["runs"]):
-        key = tuple(row[name] for name in names)
-        counts[key][row["category"]] += row["count"]
-        runs[key][row.get("item"), row.get("set"), *(row[name] for name in table.summary["varied"])] = row[
-            "runs"
-        ]
-    return {key: (tally, sum(runs[key].values())) for key, tally in counts.items()}
+@define
+class _Tally:
+    counts: Counter[str] = Factory(Counter)
+    runs: dict[_Key, int] = Factory(dict)  # of each item at each point
+
+    @property
+    def total(self) -> int:
+        return sum(self.runs.values())
+
+    def share(self, category: str) -> float:
+        return self.counts[category] / self.total
 
 
-def _categories(table: Table) -> list[str]:
-    present = set(table["category"])
-    return [
-        name
-        for index, name in enumerate(table.summary.get("categories", ["correct"]))
-        if name in present or not index
-    ]
+def _tallies(table: Table, names: Sequence[str]) -> dict[_Key, _Tally]:
+    """The responses for each combination of some columns."""
+    tallies: dict[_Key, _Tally] = defaultdict(_Tally)
+    for row in table:
+        if row["runs"]:
+            tally = tallies[tuple(row[name] for name in names)]
+            tally.counts[_RIGHT if row.get("is_correct", True) else row["category"]] += row["count"]
+            point = (row[name] for name in table.summary["varied"])
+            tally.runs[row.get("item"), row.get("set"), *point] = row["runs"]
+    return dict(tallies)
+
+
+def _labels(table: Table) -> dict[str, str]:
+    """The right response and then each kind of error that occurs, with its name."""
+    ran = [row for row in table if row["runs"]]
+    right = {row["category"] for row in ran if row.get("is_correct", True)}
+    wrong = {row["category"] for row in ran if not row.get("is_correct", True)}
+    labels = {_RIGHT: right.pop() if len(right) == 1 and not right & wrong else "correct"}
+    return labels | {name: name for name in table.summary.get("categories", ()) if name in wrong}
 
 
 def _item_columns(table: Table) -> list[str]:
@@ -45,29 +63,36 @@ def _item_columns(table: Table) -> list[str]:
 
 
 def describe_sweep(table: Table) -> str:
-    names, (right, *wrong) = [*table.summary["varied"], *_item_columns(table)], _categories(table)
-    lines = [
-        [
-            *key,
-            f"{runs:,}",
-            percent(counts[right] / runs),
-            " - ".join(map(percent, wilson(counts[right], runs))),
-        ]
-        + [percent(counts[category] / runs) for category in wrong]
-        for key, (counts, runs) in _tallies(table, names).items()
-    ]
-    return aligned([*names, "runs", right, "95% interval", *wrong], lines)
+    names = [*table.summary["varied"], *_item_columns(table)]
+    labels = _labels(table)
+    lines = []
+    for key, tally in _tallies(table, names).items():
+        right, *wrong = (percent(tally.share(category)) for category in labels)
+        interval = " - ".join(map(percent, wilson(tally.counts[_RIGHT], tally.total)))
+        lines.append([*key, f"{tally.total:,}", right, interval, *wrong])
+    right, *wrong = labels.values()
+    text = aligned([*names, "runs", right, "95% interval", *wrong], lines)
+    for problem, count in Counter(row["problem"] for row in table if row.get("problem")).items():
+        text += f"\n{count:,} left out: {problem}\n"
+    return text
 
 
-def plot_sweep(table: Table, path: PathLike) -> None:
-    """Lines for one varied number, and a heat map of the share right for two. Seeds are pooled."""
-    varied = [name for name in table.summary["varied"] if name != SEED] or table.summary["varied"]
-    numbers = [name for name in varied if not isinstance(table.rows[0][name], str)]
+def plotted_numbers(point: Mapping[str, Any]) -> list[str]:
+    """The varied names that a sweep's plot has for its axes, given the values at one point."""
+    varied = [name for name in point if name != SEED] or list(point)
+    numbers = [name for name in varied if not isinstance(point[name], str)]
     if not 1 <= len(numbers) <= 2:
-        raise NetcError(f"{path}: a plot shows one or two varied numbers, and this sweep has {len(numbers)}")
-    series = [
-        name for name in (*varied, *_item_columns(table)) if name not in numbers and len(set(table[name])) > 1
+        raise UsageError(f"a plot shows one or two varied numbers, and this sweep has {len(numbers)}")
+    return numbers
+
+
+def plot_sweep(table: Table, path: PathLike, *, force: bool = False) -> None:
+    """Lines for one varied number, and a heat map of the share right for two. Seeds are averaged."""
+    numbers = plotted_numbers({name: table.rows[0][name] for name in table.summary["varied"]})
+    others = [
+        name for name in (*table.summary["varied"], *_item_columns(table)) if name not in (*numbers, SEED)
     ]
+    series = [name for name in others if len(set(table[name]) - {None}) > 1]
     with drawing() as figure:
         axes = figure.subplots()
         if len(numbers) == 2:
@@ -75,37 +100,49 @@ def plot_sweep(table: Table, path: PathLike) -> None:
         else:
             _lines(axes, table, numbers[0], series)
             figure.legend(loc="outside upper center", ncols=2)
-        save_figure(figure, path)
+        save_figure(figure, path, SWEEP_PLOT, force)
 
 
 def _lines(axes: Any, table: Table, across: str, series: list[str]) -> None:
     """A line for each category; or for each series, the share right."""
-    categories = _categories(table)
+    labels = _labels(table)
     if len(_tallies(table, series)) > _MOST_LINES:
         series = []
-    tallies = _tallies(table, [*series, across])
-    for group in dict.fromkeys(key[:-1] for key in tallies):
-        points = sorted((key[-1], *tally) for key, tally in tallies.items() if key[:-1] == group)
-        for category in categories[:1] if series else categories:
+    seeds = [SEED] if SEED in table.summary["varied"] else []
+    groups: dict[_Key, dict[float, list[_Tally]]] = defaultdict(lambda: defaultdict(list))
+    for key, tally in _tallies(table, [*series, across, *seeds]).items():
+        groups[key[: len(series)]][key[len(series)]].append(tally)
+    for group, points in groups.items():
+        for category in [_RIGHT] if series else labels:
             x, rate, low, high = np.array(
-                [(x, c[category] / n, *wilson(c[category], n)) for x, c, n in points]
+                [(x, *_share_over_seeds(points[x], category)) for x in sorted(points)]
             ).T
-            (line,) = axes.plot(
-                x, rate, label=", ".join(map(str, group)) or category, marker="o", markersize=3
-            )
+            label = ", ".join(map(str, group)) or labels[category]
+            (line,) = axes.plot(x, rate, label=label, marker="o", markersize=3)
             axes.fill_between(x, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
     axes.set(
-        xlabel=across, ylabel=f"share {categories[0]}" if series else "share of responses", ylim=(-0.02, 1.02)
+        xlabel=across,
+        ylabel=f"share {labels[_RIGHT]}" if series else "share of responses",
+        ylim=(-0.02, 1.02),
     )
+
+
+def _share_over_seeds(seeds: Sequence[_Tally], category: str) -> tuple[float, float, float]:
+    """A share and its 95% interval. A seed's runs have one lesion or one training, so seeds are what count."""
+    from netrun.evaluation.statistics import mean
+
+    if len(seeds) == 1:
+        return seeds[0].share(category), *wilson(seeds[0].counts[category], seeds[0].total)
+    estimate = mean(np.array([tally.share(category) for tally in seeds]))
+    return estimate.value, max(0, estimate.low or 0), min(1, estimate.high or 0)
 
 
 def _heat_map(figure: Any, axes: Any, table: Table, names: list[str]) -> None:
-    tallies, right = _tallies(table, names), _categories(table)[0]
-    xs, ys = (sorted({key[index] for key in tallies}) for index in (0, 1))
-    shares = [[tallies[x, y][0][right] / tallies[x, y][1] for x in xs] for y in ys]
-    figure.colorbar(
-        axes.pcolormesh(xs, ys, shares, shading="nearest", cmap="cividis"), label=f"share {right}"
-    )
+    tallies = _tallies(table, names)
+    xs, ys = (sorted(set(table[name])) for name in names)
+    shares = [[tallies[x, y].share(_RIGHT) if (x, y) in tallies else math.nan for x in xs] for y in ys]
+    mesh = axes.pcolormesh(xs, ys, shares, shading="nearest", cmap="cividis")
+    figure.colorbar(mesh, label=f"share {_labels(table)[_RIGHT]}")
     axes.set(xlabel=names[0], ylabel=names[1])
 
 
@@ -130,7 +167,7 @@ def describe_fit(table: Table) -> str:
     return aligned([table.columns[0], *free, "rmsd", "log likelihood", "non-naming", "flags"], lines)
 
 
-def plot_fit(table: Table, path: PathLike) -> None:
+def plot_fit(table: Table, path: PathLike, *, force: bool = False) -> None:
     """Predicted against observed proportions and, with two free parameters, where each row lies."""
     rows, free = [row for row in table if not row.get("problem")], table.summary["free"]
     with drawing(9 if len(free) == 2 else 5, 4.4) as figure:
@@ -158,4 +195,4 @@ def plot_fit(table: Table, path: PathLike) -> None:
                     fontsize=8,
                 )
             places.set(xlabel=free[0], ylabel=free[1])
-        save_figure(figure, path)
+        save_figure(figure, path, FIT_PLOT, force)

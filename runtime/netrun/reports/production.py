@@ -22,20 +22,21 @@ def describe(table: Table) -> str:
         columns = ("target", "competitor", "output", "category")
         return aligned(columns, [[row.get(column) for column in columns] for row in table])
     items = [_slips(list(rows)) for _, rows in groupby(by_category(table), key=lambda row: row["item"])]
-    return "\n".join(
-        items + [_pooled(table.summary["pooled"], table.summary["categories"][0])] * (len(items) > 1)
-    )
+    if len(items) > 1:
+        items.append(_pooled(table.summary["pooled"]))
+    return "\n".join(items)
 
 
-def _pooled(pooled: Row, correct: str) -> str:
-    runs, slips, errors = (
-        pooled["runs"],
-        pooled["slips"],
-        pooled["runs"] - pooled["categories"].get(correct, 0),
-    )
-    text = (
-        f"All {pooled['items']:,} items that are right without noise: {errors:,} errors in {runs:,} runs\n\n"
-    )
+def _pooled(pooled: Row) -> str:
+    runs = pooled["runs"]
+    slips = pooled["slips"]
+    if not runs:
+        return "No item is right without noise, so there are no slips to pool.\n"
+    errors = sum(pooled["errors"].values())
+    text = f"All {pooled['items']:,} items that are right without noise: {errors:,} errors in {runs:,} runs\n"
+    if failing := pooled["items_failing_without_noise"]:
+        text += f"Left out, since the intact network gets them wrong without noise: {failing:,}\n"
+    text += "\n"
     cells = [
         (category, f"{count:,}", percent(count / runs), " - ".join(map(percent, wilson(count, runs))))
         for category, count in pooled["categories"].items()

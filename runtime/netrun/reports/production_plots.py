@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 
-from netc.base.errors import NetcError
+from netc.base.errors import NetcError, visible
 from netc.base.figures import COLOURS, drawing, save_figure
 from netc.base.files import PathLike
 from netc.base.results import Table
 from netrun.intervals import wilson
 
+PRODUCTION_PLOT = "plot of production"
+
 _MOST_CURVES = 7
 
 
-def plot_trace(trace: Table, path: PathLike) -> None:
+def plot_trace(trace: Table, path: PathLike, *, force: bool = False) -> None:
     """The curves of a table from `trace`; if there are many, those that reach the highest."""
     curves: dict[str, list[float]] = defaultdict(list)
     for row in trace:
@@ -22,19 +24,22 @@ def plot_trace(trace: Table, path: PathLike) -> None:
             axes.plot(curves[node], label=node)
         axes.set(xlabel="step", ylabel="activation")
         figure.legend(loc="outside right upper")
-        save_figure(figure, path)
+        save_figure(figure, path, PRODUCTION_PLOT, force)
 
 
-def plot_slips(table: Table, path: PathLike) -> None:
+def plot_slips(table: Table, path: PathLike, *, force: bool = False) -> None:
     """The rate of each kind of slip in a table from `produce`, pooled over its items, with 95% intervals."""
-    pooled, kinds = table.summary["pooled"], table.summary["categories"][1:]
+    pooled = table.summary["pooled"]
+    first, *others = table.summary["categories"]
+    kinds = [first, *others] if first in pooled["errors"] else others
     if not pooled["runs"]:
         raise NetcError(f"{path}: no item is right without noise, so there are no slips to plot")
-    counts, runs = [pooled["categories"].get(kind, 0) for kind in kinds], pooled["runs"]
+    counts, runs = [pooled["errors"].get(kind, 0) for kind in kinds], pooled["runs"]
     errors = [[abs(100 * (wilson(count, runs)[end] - count / runs)) for count in counts] for end in (0, 1)]
     with drawing(6.4, 0.35 * len(kinds) + 1) as figure:
         axes = figure.subplots()
-        axes.barh(kinds, [100 * count / runs for count in counts], xerr=errors, color=COLOURS[0], capsize=3)
+        rates = [100 * count / runs for count in counts]
+        axes.barh(list(map(visible, kinds)), rates, xerr=errors, color=COLOURS[0], capsize=3)
         axes.invert_yaxis()
         axes.set(xlabel=f"percent of {runs:,} runs")
-        save_figure(figure, path)
+        save_figure(figure, path, PRODUCTION_PLOT, force)

@@ -10,12 +10,12 @@ from netc.base.results import Row
 from netc.ir.corpus import TRAINING
 from netrun.evaluation.evaluate import Evaluation
 from netrun.reports.evaluation import sections
-from netrun.reports.pages import write_page
+from netrun.reports.pages import REPORT, write_page
 
 _ERRORS_A_SET = 12
 
 
-def write_report(evaluation: Evaluation, path: PathLike) -> None:
+def write_report(evaluation: Evaluation, path: PathLike, *, force: bool = False) -> None:
     """Write an evaluation as one self-contained HTML page."""
     seed = evaluation.models[0].weights.seed
     items = [item for item in evaluation.items if item.get("seed", seed) == seed]
@@ -27,7 +27,8 @@ def write_report(evaluation: Evaluation, path: PathLike) -> None:
     about = evaluation.findings.provenance
     write_page(
         path,
-        "report.html",
+        REPORT,
+        force,
         about=about,
         sections=list(sections(evaluation.findings)),
         figures=figures,

@@ -8,7 +8,7 @@ from attrs import asdict
 
 import netc
 from netc.base.errors import NetcError, require_range
-from netc.base.files import PathLike
+from netc.base.files import PathLike, one_command
 from netc.base.limits import RUNS
 from netc.ir import picture
 from netc.ir.layers import ONCE, Operation
@@ -22,7 +22,7 @@ from netrun.production.items import Request
 from netrun.production.job import Job, with_noise
 from netrun.production.tracing import Replay
 from netrun.provenance import chosen_seed, provenance
-from netrun.reports.pages import write_page
+from netrun.reports.pages import VIEW, write_page
 
 MOST_SCENES = 12
 # These keep a page for one run under 2 MB, whatever the network.
@@ -31,6 +31,7 @@ _MOST_NODES, _MOST_STEPS, _MOST_UNITS, _MOST_LINKS = 260, 800, 640, 2500
 Scene = dict[str, Any]
 
 
+@one_command()
 def view(
     network: Network | PathLike | None,
     target: str,
@@ -43,10 +44,11 @@ def view(
     parameters: Mapping[str, float] | None = None,
     lesions: Sequence[str | Lesion] = (),
     pairs: bool = False,
+    force: bool = False,
 ) -> None:
     """Write a page for some runs of one target, given by their numbers."""
     overrides, damage = with_noise(parameters, noise), read_lesions(lesions)
-    job = Job(netc.load(network), [Request(target)], competitor, pairs=pairs)
+    job = Job(netc.load(network), [Request(target)], competitor, settings=overrides, pairs=pairs)
     values = job.values(overrides)
     seed = chosen_seed(seed, matters=bool(values["noise"] or damage))
     for run in runs:
@@ -59,7 +61,7 @@ def view(
         item.competitor
     )
     about = provenance(job.network, overrides, seed=seed, lesions=" ".join(map(str, damage)))
-    write_page(path, "run.html", title=title, about=about, scenes=scenes, localist=True, width=picture.WIDTH)
+    write_page(path, VIEW, force, title=title, about=about, scenes=scenes, localist=True, width=picture.WIDTH)
 
 
 def _thousandths(activations: Array) -> list[list[int]]:
@@ -81,7 +83,7 @@ def _run_scene(job: Job, replay: Replay, run: int, numbers: list[float]) -> Scen
         (index for index in range(len(said)) if not intended.startswith("".join(said[: index + 1]))), None
     )
     slip = None
-    if wrong is not None and category != job.task.categories[0]:
+    if wrong is not None and category != job.items[0].right:
         rest, pool = intended[len("".join(said[:wrong])) :], circuit.pool_of[outcome.said[wrong]]
         due = [
             node
@@ -114,6 +116,7 @@ def _run_scene(job: Job, replay: Replay, run: int, numbers: list[float]) -> Scen
     }
 
 
+@one_command()
 def view_reading(
     network: Network | PathLike | None,
     words: Stimuli,
@@ -124,6 +127,7 @@ def view_reading(
     lesions: Sequence[str | Lesion] = (),
     seed: int | None = None,
     threads: int | None = None,
+    force: bool = False,
 ) -> None:
     """Write a page for the first few words: each step's input, layers and outputs."""
     model, texts = (
@@ -146,7 +150,8 @@ def view_reading(
     ]
     write_page(
         path,
-        "run.html",
+        VIEW,
+        force,
         title=f"{model.network.name} reads",
         about=model.provenance,
         scenes=scenes,

@@ -141,6 +141,20 @@ def at_junction(net: Net, block: Block, state: Any, here: Lanes, step: int) -> N
 
 
 @inline
+def has_run_away(net: Net, block: Block, mask: Lanes) -> bool:
+    """Whether some runs' activation has grown up to a ceiling that was not meant to be reached."""
+    for index in range(len(net.pools)):
+        pool = net.pools[index]
+        if pool.runaway < np.inf:
+            peak = splat(0.0)
+            for node in range(pool.start, pool.stop):
+                peak = maximum(load(block.activation, node * WIDTH), peak)
+            if lane_bits(mask & (peak > pool.runaway)):
+                return True
+    return False
+
+
+@inline
 def at_end(net: Net, block: Block, outputs: Outputs, base: int, index: int, here: Lanes, step: int) -> None:
     """Return to the control node that came down into this chain; at the top, the word is finished."""
     callers = load(block.caller, index * WIDTH)
@@ -148,6 +162,7 @@ def at_end(net: Net, block: Block, outputs: Outputs, base: int, index: int, here
     mask = here & (callers == caller)
     if caller == NONE:
         put(block.due, 0, mask, splat(NEVER))
+        outputs.runaway[0] |= has_run_away(net, block, mask)
         for lane in range(WIDTH):
             if lane_bits(mask) >> lane & 1:
                 outputs.steps[base + lane], outputs.stalled[base + lane] = step, False

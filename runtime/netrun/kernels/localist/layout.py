@@ -10,8 +10,12 @@ from netrun.kernels.arrays import Array, aligned, record
 from netrun.kernels.lanes import WIDTH
 
 # `noisiness` holds the pool's SD of noise. A pool `sleeps` if its resting nodes can be left alone.
+# Above `runaway`, a node is about to be clipped by a ceiling that stands for no limit.
 POOL = record(
-    [("start", "i4"), ("stop", "i4"), ("rule", "u4"), ("sleeps", "u4"), *((d, "f4") for d in DYNAMICS)]
+    [
+        *(("start", "i4"), ("stop", "i4"), ("rule", "u4"), ("sleeps", "u4"), ("runaway", "f4")),
+        *((name, "f4") for name in DYNAMICS),
+    ]
 )
 LINK = record([("other", "u4"), ("gate", "i4"), ("weight", "f4")])
 STATE = record(
@@ -80,6 +84,7 @@ class Outputs(NamedTuple):
     traced: Array  # nodes to record, of the first run
     trace: Array  # [step, traced]
     said_at: Array  # [position]: the step at which the first run said it
+    runaway: Array  # [1]: whether any run's activation grew without bound
 
 
 def new_block(net: Net) -> Block:
@@ -110,4 +115,5 @@ def new_outputs(runs: int, traced: Array | None = None, steps: int = 0) -> Outpu
         nodes,
         np.zeros((steps + 1, len(nodes)), np.float32),
         np.zeros(limits.WORD_LENGTH, np.int32),
+        np.zeros(1, np.bool_),
     )

@@ -112,7 +112,7 @@ def update(net: Net, block: Block) -> None:
 @inline
 def disturb(net: Net, block: Block, node: int, z: Lanes) -> None:
     pool, a = net.pools[net.pool_of[node]], load(block.activation, node * WIDTH)
-    if pool.noisiness > 0:
+    if pool.noisiness > 0 or pool.noise_growth > 0:
         sd = splat(pool.noisiness)
         if (
             pool.noise_growth > 0
