@@ -47,6 +47,7 @@ def test_every_response_is_accounted_for(text, how, responses, dropped):
     [
         ("id,correct,semantic,abstruse neologism\nA,80,10,50", '--column "abstruse neologism=CATEGORY"'),
         ("id,correct,semantic,jargon\nA,.5,.2,.3\nB,.8,.2,0", "'jargon' matches no category"),
+        ("id,correct,semantic\nA,7,3\nB,5,1\nSum,12,4", "t.csv:4: this row is the total"),
         ("jargon,correct,semantic\n50,80,10", "'jargon' matches no category"),
         ("id,correct,semantic\nA,70,30\nB,50,49", "--numbers counts or --numbers percentages"),
         ("id,correct,semantic,trials\nA,70,30,175", "--numbers"),

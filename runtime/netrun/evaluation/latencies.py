@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from netc.base.errors import listing
 from netc.base.results import Row
 from netrun.evaluation.findings import MODEL, PEOPLE, finding, tally
 from netrun.evaluation.latency_tables import CHECKED
@@ -39,8 +40,10 @@ def subsets(items: Items) -> dict[str, Array]:
 def counts(items: Items, people: People, task: str) -> Iterator[Row]:
     timed = np.isfinite(items[f"people_{task}"])
     listed = len(people.latencies[task])
+    trained = {word.lower() for word in items["word"].tolist()}
+    unmatched = [word[:20] for word in people.latencies[task] if word.lower() not in trained]
     yield tally(task, "words with a latency in the table", listed)
-    yield tally(task, "of those, not training words", listed - timed.sum())
+    yield tally(task, "of those, not training words", listed - timed.sum(), listing(unmatched, "and", most=4))
     yield tally(task, "training words without a latency", (~timed).sum())
     yield tally(task, "matched", timed.sum())
     yield tally(task, "matched, but left out as the model's errors", (timed & ~items[f"right_{task}"]).sum())

@@ -71,6 +71,8 @@ def read_observations(
         [np.zeros(len(table.records)), *(_numbers(table, c) for c in counted[NON_NAMING])], axis=0
     )
     cells = np.array([*sums, lost]).T
+    if len(cells) > 2 and cells[-1].any() and np.allclose(cells[-1], np.nansum(cells[:-1], axis=0)):
+        raise NetcError(f"{table.place(table.records[-1])}: this row is the total of the others; delete it")
     totals = table.numbers("trials") if "trials" in counted["extras"] else [how.trials] * len(cells)
     kind = how.numbers or _kind_of_numbers(table, cells, totals, how.trials)
     spoken_for = {column for columns in counted.values() for column in columns} | set(parameters)
