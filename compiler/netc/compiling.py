@@ -2,18 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
-from attrs import evolve, frozen
+from attrs import frozen
+from msgspec.structs import replace
 
 from netc.base import limits
 from netc.base.diagnostics import Diagnostic, Report, in_order
-from netc.checking.model import check_model, is_trainable
+from netc.checking.model import check_model
 from netc.checking.names import by_name
-from netc.checking.parameters import Parameters
 from netc.ir.network import Network, Part
-from netc.lowering.circuit import lower_circuit
-from netc.lowering.layers import lower_layers
+from netc.ir.validation import validate
+from netc.lowering.network import lower
 from netc.syntax import tree
 from netc.syntax.loader import Loader, is_bundled
 from netc.syntax.program import Program, read_program
@@ -35,49 +34,29 @@ def compile_source(path: Path, loader: Loader, within: tuple[str, ...] = ()) -> 
     report = Report()
     program = read_program(path, loader, report)
     report.stop_on_errors()
-    parameters = Parameters(program, report)
-    network = (
-        _trainable(program, parameters, report, (*within, os.path.realpath(path)))
-        if is_trainable(program, report)
-        else _localist(program, parameters, report)
-    )
-    listed = parameters.finish()
+    parts = _compile_parts(program, report, (*within, os.path.realpath(path)))
     report.stop_on_errors()
-    built = Network(path.stem, tuple(program.dependencies), listed, **network)
-    return Compilation(built, in_order(report.warnings), report.notes, "\n".join(report.tables))
+    model = check_model(program, {statement: part.network for statement, part in parts.items()}, report)
+    network = replace(lower(path.stem, model, report), parts=tuple(parts.values()))
+    validate(network)
+    return Compilation(network, in_order(report.warnings), report.notes, "\n".join(report.tables))
 
 
-def _localist(program: Program, parameters: Parameters, report: Report) -> dict[str, Any]:
-    circuit, morphology, trials = lower_circuit(check_model(program, parameters, report), report)
-    if not (morphology or trials.targets or trials.stimulus):
-        report.warn(
-            program.start, "this model has nothing to produce", "declare a stem, as in: stem lintu = lintu"
-        )
-    return {"circuit": circuit, "morphology": morphology, "trials": trials}
-
-
-def _trainable(
-    program: Program, parameters: Parameters, report: Report, within: tuple[str, ...]
-) -> dict[str, Any]:
-    networks, parts = {}, list[Part]()
-    for name, part in by_name(report, "part", program.all(tree.Part)).items():
-        path = program.locate(part.path, report)
+def _compile_parts(program: Program, report: Report, within: tuple[str, ...]) -> dict[tree.Part, Part]:
+    parts: dict[tree.Part, Part] = {}
+    for name, statement in by_name(report, "part", program.all(tree.Part)).items():
+        path = program.locate(statement.path, report)
         if path is None:
             continue
         if os.path.realpath(path) in within or len(within) > limits.PART_DEPTH or len(parts) >= limits.PARTS:
-            report.error(
-                part.path.span,
-                f"a network has at most {limits.PARTS} parts, {limits.PART_DEPTH} deep, and is no part of itself",
-            )
+            title = f"a network has at most {limits.PARTS} parts, {limits.PART_DEPTH} deep, and is no part of itself"
+            report.error(statement.path.span, title)
             continue
-        networks[part] = network = compile_source(path, program.loader, within).network
-        if not network.layers or "." in name:
-            report.error(part.path.span, "a part is a network of layers, with a plain name")
+        network = compile_source(path, program.loader, within).network
+        if network.names or "." in name:
+            report.error(statement.path.span, "a part is a network of layers, with a plain name", "pools are imported")
         located = len(program.dependencies) - 1
-        program.dependencies += [evolve(d, importer=d.importer + located) for d in network.dependencies[1:]]
-        folder = (
-            "" if is_bundled(path) else os.path.relpath(path.parent, program.paths[program.start.file].parent)
-        )
-        parts.append(Part(name, network, folder))
-    report.stop_on_errors()
-    return {"layers": lower_layers(program, parameters, report, networks), "parts": tuple(parts)}
+        program.dependencies += [replace(d, importer=d.importer + located) for d in network.dependencies[1:]]
+        folder = "" if is_bundled(path) else os.path.relpath(path.parent, program.paths[program.start.file].parent)
+        parts[statement] = Part(name, network, folder)
+    return parts

@@ -6,6 +6,7 @@ IMPORT_DEPTH = 32
 NESTING = 50  # brackets within brackets, and definitions that use other definitions
 STATEMENT_CHARACTERS = 1_000_000
 ERRORS_SHOWN = 20
+INDICES = 1_000  # in one range
 NODES = 2_000_000
 LINKS = 30_000_000
 FORMS = 5_000_000  # combinations of form tags

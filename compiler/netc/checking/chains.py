@@ -1,14 +1,14 @@
 """Checks control chains: their names, their nesting, and that each of them can end."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from attrs import frozen
 
 from netc.base import limits
 from netc.base.diagnostics import Report
 from netc.base.errors import listing
-from netc.checking.names import by_name, distinct
+from netc.checking.names import by_name, distinct, restated
 from netc.syntax import tree
 from netc.syntax.program import Program
 
@@ -19,9 +19,21 @@ STEM = "stem"  # the slot that stems fill
 
 
 @frozen
+class Plan:
+    """Where the syllables of a trained output go."""
+
+    output: tree.Name
+    controls: list[tree.Control]
+
+
+@frozen
 class Chains:
     chains: dict[str, tree.Chain]  # the top chain first
     positions: dict[str, list[tree.Control]]  # for each slot in spoken order, where its syllables go
+    plan: Plan | None = None
+
+    def is_planned(self, control: tree.Control) -> bool:
+        return self.plan is not None and any(control is planned for planned in self.plan.controls)
 
 
 def successor(chain: tree.Chain, control: tree.Control) -> str:
@@ -39,8 +51,8 @@ def reachable(starts: Iterable[str], onward: Callable[[str], Iterable[str]]) -> 
     return found
 
 
-def check_chains(program: Program, report: Report) -> Chains:
-    chains = by_name(report, "chain", program.all(tree.Chain))
+def check_chains(program: Program, layers: Collection[str], report: Report) -> Chains:
+    chains = by_name(report, "chain", [*program.all(tree.Chain), *_race(program.all(tree.Respond), report)])
     controls = [control for chain in chains.values() for control in chain.controls]
     if len(controls) > limits.CONTROLS:
         report.error(controls[limits.CONTROLS].name.span, f"the limit is {limits.CONTROLS} control nodes")
@@ -61,13 +73,33 @@ def check_chains(program: Program, report: Report) -> Chains:
     def collect(chain: tree.Chain, seen: set[str]) -> None:
         seen.add(chain.name.text)
         for control in chain.controls:
-            if control.area and control.area.slot:
-                positions[control.area.slot.text].append(control)
+            for area in control.areas:
+                if area.slot:
+                    positions[area.slot.text].append(control)
             if control.through and control.through.text not in seen:
                 collect(chains[control.through.text], seen)
 
     collect(chains[top], set())
-    return Chains({top: chains[top], **chains}, dict(positions))
+    plans = [Plan(_slot_of(controls[0]), controls) for name, controls in positions.items() if name in layers]
+    for plan in plans[1:]:
+        report.error(plan.output.span, f"the chains speak one output, and that is '{plans[0].output.text}'")
+    slots = {name: controls for name, controls in positions.items() if name not in layers}
+    return Chains({top: chains[top], **chains}, slots, plans[0] if plans else None)
+
+
+def _slot_of(control: tree.Control) -> tree.Name:
+    return next(area.slot for area in control.areas if area.slot)
+
+
+def _race(statements: list[tree.Respond], report: Report) -> list[tree.Chain]:
+    """All `respond` statements make one control node, which looks at their pools after every step."""
+    if not statements:
+        return []
+    # A file may restate the criterion of a pool that it imports.
+    areas = tuple(restated(report, "criterion for", (statement.area for statement in statements)).values())
+    name = statements[0].keyword
+    every_step = tree.Formula((1.0,), name.span)
+    return [tree.Chain(name, (tree.Control(False, name, areas, every_step, None, None, None, None),), ())]
 
 
 def _check_names(chain: tree.Chain, chains: dict[str, tree.Chain], report: Report) -> None:
@@ -95,7 +127,7 @@ def _check_names(chain: tree.Chain, chains: dict[str, tree.Chain], report: Repor
             report.error(control.name.span, f"'{END}' means the end of a chain", "choose another name")
         if control.through and control.through.text not in chains:
             report.unknown(control.through.span, "chain", control.through.text, chains)
-        area = control.area
+        area = control.areas[0] if control.areas else None
         if (needless := control.above or control.boost) and not area:
             report.error(needless.span, "this is about a winner, but the control node selects nothing")
         if area and area.slot and (area.name.text != SYLLABLE_AREA or area.says or not control.through):

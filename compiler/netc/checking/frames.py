@@ -10,6 +10,23 @@ from netc.ir.phonology import Phonology, Sounds, Syllable
 from netc.syntax import tree
 
 
+_PARTS = ("opening consonant", "vowel", "closing consonant")
+
+
+def syllable_parts(chain: tree.Chain) -> tuple[list[tree.Control], list[tree.Control], list[tree.Control]]:
+    """The control nodes that say a syllable's onset, its nucleus and its coda."""
+    onset: list[tree.Control] = []
+    nucleus: list[tree.Control] = []
+    coda: list[tree.Control] = []
+    for control in chain.controls:
+        area = control.areas[0].name.text if control.areas else ""
+        if area == "vowels":
+            nucleus.append(control)
+        elif area in PHONEME_AREAS:
+            (coda if nucleus else onset).append(control)
+    return onset, nucleus, coda
+
+
 class Framed(NamedTuple):
     """A syllable in its position."""
 
@@ -72,12 +89,7 @@ class Frames:
         if key in self._framed:
             return self._framed[key]
         assert position.through
-        lower = self._chains.chains[position.through.text].controls
-        parts: dict[str, list[tree.Control]] = {"opening consonant": [], "vowel": [], "closing consonant": []}
-        for control in lower:
-            if control.area and control.area.name.text in PHONEME_AREAS:
-                consonant = "closing consonant" if parts["vowel"] else "opening consonant"
-                parts["vowel" if control.area.name.text == "vowels" else consonant].append(control)
+        parts = dict(zip(_PARTS, syllable_parts(self._chains.chains[position.through.text]), strict=True))
         errors, name, marks = len(self._report.errors), "".join(syllable.sounds), self._phonology.marks
         slots: list[tuple[str, str]] = []
         for (unit, controls), part in zip(parts.items(), syllable, strict=True):

@@ -1,7 +1,6 @@
-"""Checks each layer by itself: its kind, size, settings and the names of its sources."""
+"""Checks each layer by itself: its rule, size, settings and the names of its sources."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from attrs import Factory, define, evolve
 
@@ -10,41 +9,51 @@ from netc.base.diagnostics import Report
 from netc.checking.codings import check_coding
 from netc.checking.names import restated
 from netc.checking.parameters import Parameters
-from netc.checking.settings import Specification, choice, declare, known_settings
+from netc.checking.settings import RATE, Specification, choice, declare, known_settings
+from netc.ir import groups as rules
 from netc.ir.alphabet import Alphabet
 from netc.ir.arrays import NONE
 from netc.ir.coding import Coding
-from netc.ir.layers import Activation, Operation
+from netc.ir.groups import Activation, Rule
 from netc.ir.parameters import ANY, Range
+from netc.ir.projections import Timing
 from netc.syntax import tree
 from netc.syntax.program import Program
 
 _ACTIVATIONS = {name.lower(): Activation[name] for name in ("TANH", "LOGISTIC", "SOFTMAX", "LINEAR")}
-_FORMS = {
-    **{name: f"100 {name}" for name in _ACTIVATIONS},
-    "srn": "srn(100, tanh)",
-    "lstm": "lstm(100)",
-    "attention": "attention(LAYER) from LAYER",
-    "word_nodes": "word_nodes from LAYER { width = 0.5 }",
-    "sum": "sum from NODES",
-    "maximum": "maximum from NODES",
-    "blend": "blend(LAYER) from NODES",
-    "mix": "mix(GATE) from OUTPUT, OUTPUT",
-}
-_SETTINGS: Specification = {
-    "within": (None, Range(0)),
-    "bias": (None, ANY),
-    "dropout": (None, Range(0, 0.99)),
-}
-_NODE_SETTINGS: Specification = {"width": (1, Range(1e-6))}
-_UNSIZED = ("attention", "word_nodes", "sum", "maximum", "blend", "mix")
+_OF_WEIGHTS: Specification = {"within": (None, Range(0)), "bias": (None, ANY)}
+_DROPOUT: Specification = {"dropout": (None, Range(0, 0.99))}
 _SIZE = Range(1, limits.LAYER_WIDTH, whole=True)
+
+
+@define
+class _Form:
+    """How a kind of layer is written."""
+
+    example: str
+    settings: Specification
+    arguments: tuple[int, ...] = (1,)  # how many its brackets may hold
+    senders: int = 0  # how many it must have, if it has no size of its own
+
+
+_FORMS = {
+    **{name: _Form(f"100 {name}", {**_OF_WEIGHTS, **_DROPOUT}) for name in _ACTIVATIONS},
+    "srn": _Form("srn(100, tanh)", {**_OF_WEIGHTS, **_DROPOUT}, (1, 2)),
+    "leaky": _Form("leaky(100, logistic)", {**_OF_WEIGHTS, **_DROPOUT, **RATE}, (1, 2)),
+    "lstm": _Form("lstm(100)", {**_OF_WEIGHTS, **_DROPOUT}),
+    "attention": _Form("attention(LAYER) from LAYER", _DROPOUT, senders=1),
+    "word_nodes": _Form("word_nodes from LAYER { width = 0.5 }", {"width": (1, Range(1e-6))}, (0,), 1),
+    "sum": _Form("sum from NODES", {}, (0,), 1),
+    "maximum": _Form("maximum from NODES", {}, (0,), 1),
+    "blend": _Form("blend(LAYER) from NODES", {}, senders=1),
+    "mix": _Form("mix(GATE) from OUTPUT, OUTPUT", {}, senders=2),
+}
 
 
 @define
 class Wire:
     layer: str
-    timing: str  # same, previous, last or all
+    timing: Timing
     at: tree.Name
     spread: int = NONE
     block: str = ""  # the name of its weights, if they come from a part
@@ -52,15 +61,25 @@ class Wire:
 
 @define
 class Draft:
-    """A layer whose clock and place in the order are not known yet."""
+    """A layer whose clock and place in the order are not known yet. Its numbers are parameters."""
 
     at: tree.Name
-    operation: Operation
+    rule: Rule
     wires: list[Wire] = Factory(list)
     coding: Coding | None = None
     reverse: bool = False
-    fields: dict[str, Any] = Factory(dict)  # of the IR's Layer
-    store: str = ""  # of a blend
+    size: int = NONE
+    bias: int = NONE
+    dropout: int = NONE
+    code: str = ""  # the layer that a blend is made of
+    # Of a layer that comes from a part:
+    part: str = ""
+    frozen: bool = False
+    bias_block: str = ""
+
+    @property
+    def has_weights(self) -> bool:
+        return isinstance(self.rule, rules.Instant | rules.LSTM | rules.Leaky)
 
 
 def declare_layers(program: Program, parameters: Parameters, report: Report) -> dict[str, tree.Layer]:
@@ -72,12 +91,15 @@ def declare_layers(program: Program, parameters: Parameters, report: Report) -> 
             report.stop_on_errors()
         if not name or "." in name or name == "bias":
             report.error(statement.name.span, f"'{name}' cannot name a layer", "choose another name")
-        kind = statement.form.kind.text if isinstance(statement.form, tree.Shape) else None
-        settings = _NODE_SETTINGS if kind == "word_nodes" else {} if kind in _UNSIZED[2:] else _SETTINGS
-        known = [key for key in (*settings, *["gain"] * (kind == "word_nodes")) if kind or key != "dropout"]
+        settings, known = _OF_WEIGHTS, list(_OF_WEIGHTS)
+        if isinstance(shape := statement.form, tree.Shape):
+            form = _FORMS.get(shape.kind.text, _FORMS["srn"])
+            settings, known = form.settings, list(form.settings)
+            if shape.kind.text == "word_nodes":
+                known.append("gain")
+            if shape.arguments and not form.senders:
+                parameters.declare(f"{name}.size", shape.arguments[0], _SIZE)
         declare(parameters, f"{name}.", known_settings(report, "layer", statement.settings, known), settings)
-        if isinstance(statement.form, tree.Shape) and statement.form.arguments and kind not in _UNSIZED:
-            parameters.declare(f"{name}.size", statement.form.arguments[0], _SIZE)
     return statements
 
 
@@ -91,104 +113,96 @@ def check_layers(
     """`borrowed` are the layers of the parts."""
     drafts = dict(borrowed)
     for name, statement in statements.items():
-
-        def setting(key: str, name: str = name) -> int:
-            return parameters.index(f"{name}.{key}") if f"{name}.{key}" in parameters else NONE
-
-        draft = drafts[name] = Draft(statement.name, Operation.UNITS, reverse=bool(statement.reverse))
+        draft = drafts[name] = Draft(statement.name, rules.Clamped(), reverse=bool(statement.reverse))
+        within = parameters.find(f"{name}.within")
         for source in statement.sources:
-            spread = parameters.index_of(source.within, Range(0)) if source.within else setting("within")
-            draft.wires.append(
-                Wire(source.layer.text, source.timing.text if source.timing else "same", source.layer, spread)
-            )
-        if isinstance(statement.form, tree.Coding):
-            draft.coding = check_coding(statement.form, not statement.sources, alphabets, report)
-            draft.operation = Operation.UNITS if statement.sources else Operation.INPUT
-            draft.fields["activation"] = (
-                Activation.SOFTMAX if draft.coding and draft.coding.softmax else Activation.LOGISTIC
-            )
+            spread = parameters.index_of(source.within, Range(0)) if source.within else within
+            timing = Timing[source.timing.text.upper()] if source.timing else Timing.SAME
+            draft.wires.append(Wire(source.layer.text, timing, source.layer, spread))
+        if isinstance(statement.form, tree.Shape):
+            _check_shape(draft, statement, statement.form, parameters, report)
         else:
-            _check_shape(draft, statement.form, setting("within"), report)
-            draft.fields["size"] = setting("size")
-        draft.fields["bias"] = setting("bias")
-        draft.fields["dropout"] = setting("dropout")
-        draft.fields["width"] = setting("width")
-        for gain in (given for given in statement.settings if given.name.text == "gain"):
-            draft.fields["gain"] = parameters.with_variables(gain.value, ["frequency"])
+            draft.coding = check_coding(statement.form, not statement.sources, alphabets, report)
+            if statement.sources:
+                is_softmax = draft.coding and draft.coding.softmax
+                draft.rule = rules.Instant(Activation.SOFTMAX if is_softmax else Activation.LOGISTIC)
+        draft.size = parameters.find(f"{name}.size")
+        draft.bias = parameters.find(f"{name}.bias")
+        draft.dropout = parameters.find(f"{name}.dropout")
     for name in statements:
         _check_wires(drafts[name], drafts, report)
     return _with_dropout(drafts)
 
 
-def _check_shape(draft: Draft, shape: tree.Shape, spread: int, report: Report) -> None:
-    kind, arguments = shape.kind.text, shape.arguments
+def _check_shape(draft: Draft, layer: tree.Layer, shape: tree.Shape, parameters: Parameters, report: Report) -> None:
+    kind, name = shape.kind.text, layer.name.text
     if kind not in _FORMS:
         report.unknown(shape.kind.span, "kind of layer", kind, _FORMS)
         return
-    # Attention, a blend and a mix name a layer in their brackets.
-    named = arguments[0].terms[0] if arguments and len(arguments[0].terms) == 1 else None
-    counts = (1, 2) if kind == "srn" else (0,) if kind in ("word_nodes", "sum", "maximum") else (1,)
-    wired = [wire.timing for wire in draft.wires] == ["same"] * (2 if kind == "mix" else 1)
-    if len(arguments) not in counts or (
-        kind in _UNSIZED and not (wired and (isinstance(named, tree.Name) or not arguments))
-    ):
-        report.error(
-            shape.kind.span, f"this is not how '{kind}' is written", f"write it as in: {_FORMS[kind]}"
-        )
-    elif kind in _UNSIZED:
-        draft.operation = Operation[kind.upper()]
-        if isinstance(named, tree.Name) and kind == "blend":
-            draft.store = named.text
-        elif isinstance(named, tree.Name):
-            draft.wires.insert(
-                *(
-                    (0, Wire(named.text, "all", named))
-                    if kind == "attention"
-                    else (2, Wire(named.text, "same", named))
-                )
-            )
-    elif kind in _ACTIVATIONS:
-        draft.fields["activation"] = _ACTIVATIONS[kind]
-    else:
-        draft.operation = Operation.LSTM if kind == "lstm" else Operation.UNITS
-        units = (
-            tree.Setting(shape.kind._replace(text="kind of unit"), arguments[1]) if arguments[1:] else None
-        )
-        draft.fields["activation"] = _ACTIVATIONS[choice(report, units, _ACTIVATIONS)]
-        if not any((wire.layer, wire.timing) == (draft.at.text, "previous") for wire in draft.wires):
-            draft.wires.append(Wire(draft.at.text, "previous", draft.at, spread))
+    form, named = _FORMS[kind], _named_in(shape)
+    is_wired = [wire.timing for wire in draft.wires] == [Timing.SAME] * form.senders and (named or not shape.arguments)
+    if len(shape.arguments) not in form.arguments or (form.senders and not is_wired):
+        report.error(shape.kind.span, f"this is not how '{kind}' is written", f"write it as in: {form.example}")
+        return
+    match kind:
+        case "attention" if named:
+            draft.rule = rules.Attention()
+            draft.wires.insert(0, Wire(named.text, Timing.ALL, named))
+        case "mix" if named:
+            draft.rule = rules.Mix()
+            draft.wires.append(Wire(named.text, Timing.SAME, named))
+        case "blend" if named:
+            draft.rule = rules.Blend(NONE)
+            draft.code = named.text
+        case "word_nodes":
+            gains = [parameters.with_variables(s.value, ["frequency"]) for s in layer.settings if s.name.text == "gain"]
+            draft.rule = rules.Radial(parameters.index(f"{name}.width"), gains[-1] if gains else (1.0,))
+        case "sum":
+            draft.rule = rules.Sum()
+        case "maximum":
+            draft.rule = rules.Maximum()
+        case "leaky":
+            units = _units(shape, report, ("logistic", "tanh", "linear"))
+            draft.rule = rules.Leaky(units, parameters.index(f"{name}.rate"))
+        case "srn" | "lstm":
+            draft.rule = rules.LSTM() if kind == "lstm" else rules.Instant(_units(shape, report, tuple(_ACTIVATIONS)))
+            if not any((wire.layer, wire.timing) == (name, Timing.PREVIOUS) for wire in draft.wires):
+                draft.wires.append(Wire(name, Timing.PREVIOUS, draft.at, parameters.find(f"{name}.within")))
+        case _:
+            draft.rule = rules.Instant(_ACTIVATIONS[kind])
 
 
-def _check_wires(draft: Draft, statements: Mapping[str, Draft], report: Report) -> None:
-    if draft.store and draft.store not in statements:
-        report.unknown(draft.at.span, "layer", draft.store, statements)
+def _named_in(shape: tree.Shape) -> tree.Name | None:
+    """Attention, a blend and a mix name a layer in their brackets."""
+    terms = shape.arguments[0].terms if shape.arguments else ()
+    return terms[0] if len(terms) == 1 and isinstance(terms[0], tree.Name) else None
+
+
+def _units(shape: tree.Shape, report: Report, choices: tuple[str, ...]) -> Activation:
+    given = tree.Setting(shape.kind._replace(text="kind of unit"), shape.arguments[1]) if shape.arguments[1:] else None
+    return _ACTIVATIONS[choice(report, given, choices)]
+
+
+def _check_wires(draft: Draft, drafts: Mapping[str, Draft], report: Report) -> None:
+    if draft.code and draft.code not in drafts:
+        report.unknown(draft.at.span, "layer", draft.code, drafts)
     for index, wire in enumerate(draft.wires):
-        if wire.layer not in statements:
-            report.unknown(wire.at.span, "layer", wire.layer, statements)
+        if wire.layer not in drafts:
+            report.unknown(wire.at.span, "layer", wire.layer, drafts)
         elif any((wire.layer, wire.timing) == (other.layer, other.timing) for other in draft.wires[:index]):
             report.error(wire.at.span, f"'{draft.at.text}' receives from '{wire.layer}' twice")
-        elif draft.operation == Operation.ATTENTION and not statements[wire.layer].wires:
+        elif isinstance(draft.rule, rules.Attention) and not drafts[wire.layer].wires:
             report.error(wire.at.span, "attention compares layers, not inputs", "put a layer between")
 
 
 def _with_dropout(drafts: dict[str, Draft]) -> dict[str, Draft]:
     """Other layers see a layer through its dropout, while its own context stays whole."""
-    dropped = {
-        name: f"{name}.dropout"
-        for name, draft in drafts.items()
-        if draft.fields["dropout"] != NONE and draft.operation != Operation.DROPOUT
-    }
+    dropped = {name: f"{name}.dropout" for name, draft in drafts.items() if draft.dropout != NONE}
     result = {}
     for name, draft in drafts.items():
-        wires = [
-            w if w.layer == name else evolve(w, layer=dropped.get(w.layer, w.layer)) for w in draft.wires
-        ]
-        result[name] = evolve(
-            draft, wires=wires, fields=draft.fields | {"dropout": NONE} if name in dropped else draft.fields
-        )
+        wires = [w if w.layer == name else evolve(w, layer=dropped.get(w.layer, w.layer)) for w in draft.wires]
+        result[name] = evolve(draft, wires=wires)
         if name in dropped:
-            fields = {"dropout": draft.fields["dropout"]}
-            result[dropped[name]] = Draft(
-                draft.at, Operation.DROPOUT, [Wire(name, "same", draft.at)], None, draft.reverse, fields
-            )
+            copied = [Wire(name, Timing.SAME, draft.at)]
+            result[dropped[name]] = Draft(draft.at, rules.Dropout(draft.dropout), copied, reverse=draft.reverse)
     return result

@@ -1,58 +1,127 @@
-"""A checked localist model: what the lowering builds its nodes from."""
+"""The checked model: every name in it has a meaning, and the lowering builds a network from it."""
+
+from collections.abc import Mapping
 
 from attrs import frozen
 
 from netc.base.diagnostics import Report
 from netc.checking.chains import Chains, check_chains
+from netc.checking.corpus import check_symbols
+from netc.checking.layers import Draft, check_layers, declare_layers
 from netc.checking.parameters import Parameters
-from netc.checking.settings import PoolSettings, check_pools, check_run
+from netc.checking.parts import part_drafts, rewire
+from netc.checking.settings import FIXED_POOLS, PoolSettings, check_pools, check_run, declare_reading
+from netc.checking.slips import check_slips
 from netc.checking.sounds import check_sounds
+from netc.checking.tables import SourceTable, check_tables
+from netc.checking.training import check_phases, declare_phases
 from netc.checking.words import Words, check_words
+from netc.ir.coding import Coding
+from netc.ir.groups import Mix
+from netc.ir.network import Network
+from netc.ir.recipe import Phase
+from netc.ir.task import Slip
 from netc.syntax import tree
 from netc.syntax.program import Program
+
+_MAKE_LAYERS = (tree.Layer, tree.Corpus, tree.Train, tree.Part)
+_MAKE_POOLS = (
+    *(tree.Run, tree.Pool, tree.Nodes, tree.TableNodes, tree.Link, tree.Stem, tree.Suffixes),
+    *(tree.Chain, tree.Respond, tree.Target, tree.Prime, tree.Priming, tree.Stimulus, tree.Version),
+)
+_NEED_LAYERS = (tree.Symbols, tree.Latency, tree.Score, tree.Replace, tree.Decide, tree.Reading)
+_NEED_SOUNDS = (tree.Sounds, tree.Archiphoneme, tree.Clusters, tree.Harmony, tree.Slip)
+_NEED_POOLS = (tree.Dimension, tree.Context, tree.Forbid, tree.Compete)
 
 
 @frozen
 class Model:
     program: Program
     parameters: Parameters
-    pools: dict[str, PoolSettings]
+    parts: Mapping[tree.Part, Network]
+    layers: dict[str, Draft]
+    reading: str  # the output that is decoded; empty without layers
+    phases: tuple[Phase, ...]
+    pools: dict[str, PoolSettings]  # empty if nothing runs in time
+    tables: dict[str, SourceTable]
     chains: Chains
     words: Words
+    slips: tuple[Slip, ...]
 
 
-def check_model(program: Program, parameters: Parameters, report: Report) -> Model:
-    check_run(program, parameters, report)
-    pools = check_pools(program, parameters, report)
-    chains = check_chains(program, report)
-    words = check_words(program, chains, check_sounds(program, report), report)
-    return Model(program, parameters, pools, chains, words)
+def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Report) -> Model:
+    has_layers = program.has(*_MAKE_LAYERS)
+    has_pools = program.has(*_MAKE_POOLS) or not has_layers
+    # Every name is declared before any formula is worked out, since statements come in any order.
+    parameters = Parameters(program, report)
+    statements = declare_layers(program, parameters, report)
+    recipe = declare_phases(program, parameters, report)
+    if has_layers:
+        declare_reading(program, parameters, report, parts.values())
+    if has_pools:
+        check_run(program, parameters, report)
+    pools = check_pools(program, parameters, report) if has_pools else {}
+
+    borrowed = {name: draft for pair in parts.items() for name, draft in part_drafts(*pair, parameters).items()}
+    layers = check_layers(statements, check_symbols(program, report), parameters, report, borrowed)
+    rewire(layers, program.all(tree.Replace), report)
+    phases = check_phases(recipe, parameters, report)
+    chains = check_chains(program, layers, report)
+    reading = _reading(program, layers, chains, report) if has_layers else ""
+    spoken = _spoken_coding(layers, reading) if chains.plan else None
+    words = check_words(program, chains, check_sounds(program, spoken, report), report)
+    if has_layers and has_pools:
+        _check_joint(program, layers, pools, chains, report)
+    if not has_layers:
+        _warn_of_idle(program, _NEED_LAYERS, "layers", report)
+    if not has_pools:
+        _warn_of_idle(program, _NEED_POOLS, "stems", report)
+    if not (chains.positions or chains.plan or program.has(tree.Stem)):
+        _warn_of_idle(program, _NEED_SOUNDS, "stems", report)
+    tables, slips = check_tables(program, report), check_slips(program, report)
+    return Model(program, parameters, parts, layers, reading, phases, pools, tables, chains, words, slips)
 
 
-_LOCALIST = (
-    *(tree.Run, tree.Pool, tree.Nodes, tree.Link, tree.Stem, tree.Suffixes),
-    *(tree.Chain, tree.Target, tree.Stimulus, tree.Version),
-)
-_ABOUT_STEMS = (
-    *(tree.Sounds, tree.Archiphoneme, tree.Clusters, tree.Harmony),
-    *(tree.Dimension, tree.Context, tree.Forbid, tree.Compete),
-)
-_TRAINABLE = (tree.Layer, tree.Corpus, tree.Train, tree.Part)
-_ABOUT_LAYERS = (tree.Symbols, tree.Latency, tree.Score, tree.Replace, tree.Decide)
+def _reading(program: Program, layers: Mapping[str, Draft], chains: Chains, report: Report) -> str:
+    """The output that a chain speaks, or else the last."""
+    outputs = [name for name, draft in layers.items() if draft.wires and (draft.coding or isinstance(draft.rule, Mix))]
+    if chains.plan:
+        spoken = chains.plan.output
+        if spoken.text not in outputs:
+            report.unknown(spoken.span, "output", spoken.text, outputs)
+        return spoken.text
+    if not outputs and not report.errors:
+        hint = "add one, as in: output said = symbols(spelling) with end from LAYER"
+        report.error(program.start, "this model has no output", hint)
+    return outputs[-1] if outputs else ""
 
 
-def is_trainable(program: Program, report: Report) -> bool:
-    """Which family a model belongs to. A statement of the other family gets a diagnostic."""
-    trainable = any(isinstance(statement, _TRAINABLE) for statement in program.statements)
-    if trainable and (stray := next((s for s in program.statements if isinstance(s, _LOCALIST)), None)):
-        hint = "a model is made either of layers, or of stems, pools and chains"
-        report.error(program.spans[id(stray)], "this statement belongs in a localist model", hint)
+def _spoken_coding(layers: Mapping[str, Draft], output: str) -> Coding | None:
+    draft = layers[output]
+    if isinstance(draft.rule, Mix) and draft.wires[0].layer in layers:
+        return layers[draft.wires[0].layer].coding
+    return draft.coding
+
+
+def _check_joint(
+    program: Program, layers: Mapping[str, Draft], pools: Mapping[str, PoolSettings], chains: Chains, report: Report
+) -> None:
+    """Layers and pools make one network if the chains speak what the layers read."""
+    if not chains.plan and not report.errors:
+        hint = "let a chain speak an output, as in: first selects syllables of OUTPUT through CHAIN"
+        report.error(program.span_of(*_MAKE_POOLS), "nothing joins this to the model's layers", hint)
+    if program.has(tree.Stem, tree.Target, tree.Prime, tree.Stimulus):
+        title = "a model with layers takes its targets at their inputs"
+        report.error(program.span_of(tree.Stem, tree.Target, tree.Prime, tree.Stimulus), title)
+    if program.has(tree.Latency, tree.Decide):
+        title = "the latency of a model that runs in time is the step of its first output"
+        report.error(program.span_of(tree.Latency, tree.Decide), title, "bring the layers in as a part")
+    for name, draft in layers.items():
+        if name in (*pools, *FIXED_POOLS):
+            report.error(draft.at.span, f"'{name}' names both a layer and a pool", "bring the layers in as a part")
+
+
+def _warn_of_idle(program: Program, kinds: tuple[type, ...], lacking: str, report: Report) -> None:
     for statement in program.statements:
-        if isinstance(statement, _ABOUT_STEMS if trainable else _ABOUT_LAYERS):
-            lacking = "stems" if trainable else "layers"
-            report.warn(
-                program.spans[id(statement)],
-                f"this has no effect, since the model has no {lacking}",
-                "remove it",
-            )
-    return trainable
+        if isinstance(statement, kinds):
+            report.warn(program.spans[id(statement)], f"this has no effect, since the model has no {lacking}", "remove it")

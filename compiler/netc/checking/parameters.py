@@ -3,11 +3,13 @@
 import math
 from collections.abc import Collection
 
-from attrs import evolve, frozen
+from attrs import frozen
+from msgspec.structs import replace
 
 from netc.base import limits
 from netc.base.diagnostics import Report, Span
 from netc.checking.names import restated
+from netc.ir.arrays import NONE
 from netc.ir.parameters import ANY, OPERATORS, Formula, Parameter, Range, calculate
 from netc.syntax import tree
 from netc.syntax.program import Program
@@ -68,6 +70,10 @@ class Parameters:
             )
         return self._indices[name]
 
+    def find(self, name: str) -> int:
+        """A setting's parameter, or NONE if it is not given and has no default."""
+        return self.index(name) if name in self._declared else NONE
+
     def index_of(self, formula: tree.Formula, bounds: Range = ANY) -> int:
         """The parameter that holds a formula written in place."""
         key = (self._resolve(formula, used=True), bounds)
@@ -80,9 +86,9 @@ class Parameters:
         named = [tree.Name(t, self._start) if isinstance(t, str) and t not in OPERATORS else t for t in terms]
         return self.index_of(tree.Formula(tuple(named), self._start))
 
-    def values(self) -> list[float]:
-        """Of the parameters so far, by index."""
-        return list(self._values.values())
+    def values(self) -> dict[str, float]:
+        """Of the parameters so far, in order."""
+        return self._values
 
     def _set_free(self, statement: tree.Free) -> None:
         name = statement.name
@@ -92,12 +98,12 @@ class Parameters:
         index = self._indices[name.text]
         bounds = self._listed[index].range
         ends = [self.index_of(end, bounds) for end in (statement.low, statement.high)]
-        low, high = (self.values()[end] for end in ends)
+        low, high = (self._values[self._listed[end].name] for end in ends)
         if bounds.whole or low >= high:
             self._report.error(
                 name.span, "a free parameter needs a range from low to high, and cannot be a count"
             )
-        self._listed[index] = evolve(self._listed[index], free=(low, high))
+        self._listed[index] = replace(self._listed[index], free=(low, high))
 
     def finish(self) -> tuple[Parameter, ...]:
         for free in self._free.values():

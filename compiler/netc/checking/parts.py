@@ -1,68 +1,52 @@
-"""Takes a compiled network's layers into another, and rewires them."""
+"""Takes a compiled network's layers into another, under a prefix, and rewires them."""
 
 from collections.abc import Iterable, Mapping
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from netc.base.diagnostics import Report
 from netc.checking.layers import Draft, Wire
 from netc.checking.parameters import Parameters
+from netc.ir import groups as rules
 from netc.ir.arrays import NONE
-from netc.ir.coding import Coding
-from netc.ir.layers import Via
 from netc.ir.network import Network
+from netc.ir.projections import Dense, Timing
+from netc.ir.stages import Symbols
 from netc.syntax import tree
-
-
-def bare(coding: Coding) -> Coding:
-    """A coding as a source declares it, before a corpus gives it units."""
-    return evolve(coding, units=(), groups=())
 
 
 def part_drafts(part: tree.Part, network: Network, parameters: Parameters) -> dict[str, Draft]:
     """The part's settings become constants, since its weights depend on them."""
-    assert network.layers
-    graph, values, prefix = network.layers, network.values(), part.name.text
+    layout, values, prefix = network.layout, network.values(), part.name.text
     numbers = list(values.values())
+    names = [part.name._replace(text=f"{prefix}.{group.name}") for group in network.groups]
 
     def constant(parameter: int) -> int:
         return NONE if parameter == NONE else parameters.derived(numbers[parameter])
 
     drafts = {}
-    for layer in graph.layers:
-        name = f"{prefix}.{layer.name}"
-        wires = []
-        for source in layer.sources:
-            sender = f"{prefix}.{graph.layers[source.layer].name}"
-            timing = "same" if source.via == Via.WORD else source.via.name.lower()
-            wires.append(
-                Wire(
-                    sender,
-                    timing,
-                    part.name._replace(text=sender),
-                    block=f"{prefix}:{graph.block_name(layer, source)}",
-                )
-            )
-        fields = {key: constant(getattr(layer, key)) for key in ("size", "dropout", "width")}
-        gain = tuple(
-            values.get(term, term) if isinstance(term, str) and term != "frequency" else term
-            for term in layer.gain
-        )
-        drafts[name] = Draft(
-            part.name._replace(text=name),
-            layer.operation,
-            wires,
-            None if layer.coding == NONE else bare(graph.codings[layer.coding]),
-            layer.reverse,
-            {
-                **fields,
-                "activation": layer.activation,
-                "gain": gain,
-                "frozen": part.frozen or layer.frozen,
-                "bias_block": f"{prefix}:{graph.block_name(layer, None)}",
-            },
-            "" if layer.store == NONE else f"{prefix}.{graph.layers[layer.store].name}",
-        )
+    for index, group in enumerate(network.groups):
+        clock = layout.clocks[index]
+        draft = drafts[names[index].text] = Draft(names[index], group.rule, size=constant(group.size), part=prefix)
+        draft.reverse = isinstance(clock, Symbols) and clock.reverse
+        if group.port != NONE:
+            draft.coding = network.codings[group.port].bare()
+        if bias := layout.biases.get(index):
+            draft.bias_block = f"{prefix}:{bias.block}"
+            draft.frozen = part.frozen or bias.frozen
+        for projection in layout.incoming[index]:
+            sender = names[projection.sender]
+            timing = Timing.SAME if projection.timing == Timing.HELD else projection.timing
+            block = f"{prefix}:{projection.form.block}" if isinstance(projection.form, Dense) else ""
+            draft.wires.append(Wire(sender.text, timing, sender, block=block))
+        match group.rule:
+            case rules.Dropout(rate) | rules.Leaky(rate=rate):
+                draft.rule = replace(group.rule, rate=constant(rate))
+            case rules.Radial(width, gain):
+                terms = (values.get(term, term) if isinstance(term, str) and term != "frequency" else term for term in gain)
+                draft.rule = rules.Radial(constant(width), tuple(terms))
+            case rules.Blend(code):
+                draft.code = names[code].text
     return drafts
 
 
@@ -73,14 +57,13 @@ def rewire(drafts: Mapping[str, Draft], statements: Iterable[tree.Replace], repo
         missing = [name for name in (old, new) if name.text not in drafts]
         for name in missing:
             report.unknown(name.span, "layer", name.text, drafts)
+        if missing:
+            continue
         senders = (old.text, f"{old.text}.dropout")
-        wires = [
-            w
-            for name, draft in drafts.items()
-            for w in draft.wires
-            if w.block and w.layer in senders and name not in senders
-        ]
-        if not missing and not wires:
+        receivers = [draft for name, draft in drafts.items() if draft.part and name not in senders]
+        wires = [wire for draft in receivers for wire in draft.wires if wire.layer in senders]
+        if not wires:
             report.error(old.span, f"no other layer of a part receives '{old.text}'")
-        for wire in wires if not missing else ():
-            wire.layer, wire.at = new.text, new
+        for wire in wires:
+            wire.layer = new.text
+            wire.at = new

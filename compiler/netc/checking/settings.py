@@ -10,7 +10,8 @@ from netc.base.diagnostics import Report
 from netc.base.errors import listing
 from netc.checking.names import restated
 from netc.checking.parameters import Parameters
-from netc.ir.circuit import Rule
+from netc.ir.groups import Activation, Role
+from netc.ir.network import Network
 from netc.ir.parameters import ANY, Range
 from netc.syntax import tree
 from netc.syntax.program import Program
@@ -27,6 +28,14 @@ RUN: Specification = {
     "delay": (0, Range(0, limits.STEPS, whole=True)),
     "limit": (1000, Range(1, limits.STEPS, whole=True)),
 }
+
+_PRIME: Specification = {
+    "soa": (5, Range(-limits.STEPS, limits.STEPS, whole=True)),
+    "duration": (0, Range(0, limits.STEPS, whole=True)),
+    "strength": (1, ANY),
+}
+THRESHOLD = "reading.threshold"
+RATE: Specification = {"rate": (0.1, _FRACTION)}
 
 _POOL: Specification = {
     "decay": (0, _FRACTION),
@@ -53,18 +62,36 @@ LEVELS: Mapping[str, Specification] = {
     "classes": {**_WEIGHT, **_QUIET},
     "morphemes": {**_WEIGHT, **_FEEDBACK, "frequency_weight": (0, ANY)},
     "syllables": {**_WEIGHT, **_FEEDBACK, "gradient": (1, _POSITIVE)},
+    "plans": {**_WEIGHT, "evidence": (0, ANY), "overlap": (0, ANY), "skip": (None, _POSITIVE)},
     "phonemes": _WEIGHT,
     "valves": {**_WEIGHT, **_QUIET},
     "harmony": {**_WEIGHT, **_QUIET, "influence": (None, ANY)},
 }
 FIXED_POOLS = ("constant", "controls", "contexts")  # whose behaviour has no settings
-_RULES = {"interactive": Rule.INTERACTIVE, "linear": Rule.LINEAR}
+ROLES = {
+    "constant": Role.CONSTANT,
+    "controls": Role.CONTROL,
+    "contexts": Role.CONTEXT,
+    "stems": Role.STEM,
+    "forms": Role.FORM,
+    "classes": Role.CLASS,
+    "morphemes": Role.AFFIX,
+    "morphemes.stem": Role.STEM_MORPH,
+    "syllables": Role.SYLLABLE,
+    "plans": Role.PLAN,
+    "phonemes": Role.PHONEME,
+    "valves": Role.VALVE,
+    "harmony": Role.HARMONY,
+}
+_RULES = ("interactive", "linear", "leaky")
+_LEAKY_UNITS = {"logistic": Activation.LOGISTIC, "linear": Activation.LINEAR}
 
 
 @frozen
 class PoolSettings:
     name: tree.Name | None  # None for a level that no statement mentions
-    rule: Rule
+    rule: str
+    activation: Activation  # of the leaky rule
     feedback_if_active: bool
     gated: bool  # syllables: whether they reach their phonemes only while their control node is active
 
@@ -108,6 +135,16 @@ def declare(
 def check_run(program: Program, parameters: Parameters, report: Report) -> None:
     settings = (setting for run in program.all(tree.Run) for setting in run.settings)
     declare(parameters, "", known_settings(report, "run", settings, RUN), RUN)
+    settings = (setting for statement in program.all(tree.Priming) for setting in statement.settings)
+    declare(parameters, "prime.", known_settings(report, "prime", settings, _PRIME), _PRIME)
+
+
+def declare_reading(program: Program, parameters: Parameters, report: Report, parts: Iterable[Network]) -> None:
+    """A network that does not give the threshold reads as its last part does."""
+    inherited = [part.values()[THRESHOLD] for part in parts]
+    known: Specification = {"threshold": (inherited[-1] if inherited else 0.05, _FRACTION)}
+    settings = (setting for statement in program.all(tree.Reading) for setting in statement.settings)
+    declare(parameters, "reading.", known_settings(report, "reading", settings, known), known)
 
 
 def check_pools(program: Program, parameters: Parameters, report: Report) -> dict[str, PoolSettings]:
@@ -119,18 +156,21 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
             statements[pool.name.text].append(pool)
     pools = {}
     for name, parts in statements.items():
-        known = {**_POOL, **LEVELS.get(name, {})}
+        known = {**_POOL, **LEVELS.get(name, {}), **RATE}
+        words = ["rule", "activation", "gated"] if name == "syllables" else ["rule", "activation"]
         settings = (setting for part in parts for setting in part.settings)
-        given = known_settings(
-            report, f"'{name}' pool", settings, [*known, "rule", *["gated"] * (name == "syllables")]
-        )
+        given = known_settings(report, f"'{name}' pool", settings, [*known, *words])
         declare(parameters, f"{name}.", given, known)
-        rule = _RULES[choice(report, given.get("rule"), _RULES)]
+        rule = choice(report, given.get("rule"), _RULES)
+        for idle in given.keys() & (["decay"] if rule == "leaky" else ["rate", "activation"]):
+            hint = "a leaky pool has a rate and an activation, and the others have a decay"
+            report.warn(given[idle].name.span, f"this has no effect under the {rule} rule", hint)
+        activation = _LEAKY_UNITS[choice(report, given.get("activation"), _LEAKY_UNITS)]
         gated = choice(report, given.get("gated"), ("no", "yes")) == "yes"
         limited = "feedback" in given and given["feedback"].if_active
-        pools[name] = PoolSettings(parts[-1].name if parts else None, rule, limited, gated)
+        pools[name] = PoolSettings(parts[-1].name if parts else None, rule, activation, limited, gated)
     return pools
 
 
 def setting_names() -> list[str]:
-    return [*RUN, *_POOL, *LEVELS, *(name for level in LEVELS.values() for name in level)]
+    return [*RUN, *_PRIME, *RATE, *_POOL, *LEVELS, *(name for level in LEVELS.values() for name in level)]

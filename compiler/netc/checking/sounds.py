@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterable
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from netc.base import limits
 from netc.base.diagnostics import Report
 from netc.checking.names import distinct, restated
+from netc.ir.coding import Coding
 from netc.ir.phonology import Harmony, Phonology, Sounds
 from netc.syntax import tree
 from netc.syntax.program import Program
 
 
-def check_sounds(program: Program, report: Report) -> Phonology:
+def check_sounds(program: Program, spoken: Coding | None, report: Report) -> Phonology:
+    """`spoken` is the coding of a trained output that the chains speak, whose symbols are sounds too."""
     rows = program.all(tree.Sounds)
     archiphonemes = program.all(tree.Archiphoneme)
     declared = distinct(
@@ -22,6 +24,12 @@ def check_sounds(program: Program, report: Report) -> Phonology:
         tuple(n.text for row in rows if row.kind == kind for n in row.names if n.text in declared)
         for kind in ("vowels", "consonants", "marks")
     )
+    if spoken:
+        alphabet = spoken.alphabet
+        levels = range(len(alphabet.stresses)) if spoken.stress else ()
+        said = [alphabet.stressed(vowel, level) for vowel in alphabet.vowels for level in levels] or alphabet.vowels
+        vowels = tuple(dict.fromkeys([*said, *vowels]))
+        consonants = tuple(dict.fromkeys([*alphabet.consonants, *consonants]))
     harmonies = restated(report, "harmony", program.all(tree.Harmony)).values()
     distinct(report, "harmony member", (member for harmony in harmonies for member in harmony.members))
     choices = {a.name.text: _among(report, a.vowels, vowels) for a in archiphonemes if a.name.text}
@@ -43,7 +51,7 @@ def check_sounds(program: Program, report: Report) -> Phonology:
                 "each harmony should list exactly one of them",
             )
     spellings = (spelling for row in program.all(tree.Clusters) for spelling in row.spellings)
-    return evolve(phonology, clusters=tuple(spell(report, phonology, name) for name in spellings))
+    return replace(phonology, clusters=tuple(spell(report, phonology, name) for name in spellings))
 
 
 def _among(report: Report, names: Iterable[tree.Name], vowels: Collection[str]) -> Sounds:

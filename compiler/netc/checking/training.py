@@ -1,15 +1,17 @@
 """Checks the phases of a training recipe."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from netc.base import limits
 from netc.base.diagnostics import Report
+from netc.checking.layers import Draft
 from netc.checking.parameters import Parameters
 from netc.checking.settings import Specification, choice, declare, known_settings
-from netc.ir.layers import Phase
+from netc.ir.recipe import Phase
 from netc.ir.parameters import Range
 from netc.syntax import tree
 from netc.syntax.program import Program
@@ -65,17 +67,17 @@ def _same_as(parameter: str, at: tree.Name) -> tree.Setting:
     return tree.Setting(at, tree.Formula((tree.Name(parameter, at.span),), at.span))
 
 
-def with_frozen(phase: Phase, program: Program, layers: list[str], report: Report) -> Phase:
+def with_frozen(phase: Phase, program: Program, places: Mapping[str, int], layers: Mapping[str, Draft], report: Report) -> Phase:
     """`freeze` names layers, or whole parts, whose incoming weights a phase leaves alone."""
     frozen: list[int] = []
     for name in (
         name for train in program.all(tree.Train) if train.name.text == phase.name for name in train.frozen
     ):
-        found = [index for index, layer in enumerate(layers) if name.text in (layer, layer.partition(".")[0])]
+        found = [place for layer, place in places.items() if name.text in (layer, layers[layer].part)]
         if not found:
             report.unknown(name.span, "layer or part", name.text, layers)
         frozen += found
-    return evolve(phase, frozen=tuple(sorted(set(frozen))))
+    return replace(phase, frozen=tuple(sorted(set(frozen))))
 
 
 def check_phases(recipe: Recipe, parameters: Parameters, report: Report) -> tuple[Phase, ...]:

@@ -9,8 +9,9 @@ from netc.base.diagnostics import Report
 from netc.base.errors import listing
 from netc.checking.chains import reachable
 from netc.checking.layers import Draft, Wire
+from netc.ir import groups as rules
 from netc.ir.coding import Coding
-from netc.ir.layers import Operation
+from netc.ir.projections import Timing
 
 Clock = Coding | None  # the sequence that a layer steps with; None if it runs once a word
 
@@ -32,12 +33,8 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
     for name in order:
         served = [drafts[output].coding for output in outputs if name in feeders[output]]
         clocks[name] = _clock(drafts[name], clocks, served)
-        if (
-            not served
-            and drafts[name].operation < Operation.DROPOUT
-            and "." not in name
-            and not _is_read(name, drafts, feeders)
-        ):
+        is_own = not drafts[name].part and (drafts[name].has_weights or not drafts[name].wires)
+        if is_own and not served and not _is_read(name, drafts, feeders):
             report.warn(drafts[name].at.span, f"no output depends on '{name}'")
     for name, draft in drafts.items():
         _check_layer(name, draft, drafts, clocks, report)
@@ -51,7 +48,7 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
             w
             for name in stage
             for w in drafts[name].wires
-            if w.layer in stage and w.timing in ("last", "all")
+            if w.layer in stage and w.timing in (Timing.LAST, Timing.ALL)
         ]
         if looped or len({(clocks[name], drafts[name].reverse) for name in stage}) > 1:
             title = f"{listing(stage, 'and')} feed each other, so they must step together, in one direction"
@@ -60,53 +57,49 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
 
 
 def _is_read(name: str, drafts: Mapping[str, Draft], feeders: Mapping[str, list[str]]) -> bool:
-    read = [
-        layer
-        for other, draft in drafts.items()
-        if draft.operation >= Operation.WORD_NODES
-        for layer in (other, draft.store)
-        if layer
-    ]
+    """Whether word nodes, or what they store, depend on a layer."""
+    read = [other for other, draft in drafts.items() if isinstance(draft.rule, rules.Underived)]
+    read += [draft.code for draft in drafts.values() if draft.code]
     return any(name in feeders[layer] for layer in read)
+
+
+def _codes(draft: Draft) -> list[str]:
+    """The layer whose activations for every training word this one keeps, if there is one."""
+    if isinstance(draft.rule, rules.Radial):
+        return [draft.wires[0].layer]
+    return [draft.code] if draft.code else []
 
 
 def _check_read_outs(drafts: Mapping[str, Draft], feeders: Mapping[str, list[str]], report: Report) -> None:
     """Word nodes are read only by sum, maximum and blend, and no error can pass back through them."""
-    pooling = (Operation.SUM, Operation.MAXIMUM, Operation.BLEND)
     for name, draft in drafts.items():
-        senders = [drafts[wire.layer] for wire in draft.wires]
-        for wire, sender in zip(draft.wires, senders, strict=True):
-            if (sender.operation == Operation.WORD_NODES) != (
-                draft.operation in pooling
-            ) or sender.operation == Operation.MIX:
+        for wire in draft.wires:
+            sent = drafts[wire.layer].rule
+            if isinstance(sent, rules.Radial) != isinstance(draft.rule, rules.ReadOut) or isinstance(sent, rules.Mix):
                 hint = "word nodes are read by sum, maximum and blend, which read nothing else; nothing reads a mix"
                 report.error(wire.at.span, f"'{name}' cannot receive '{wire.layer}'", hint)
-        if draft.operation == Operation.MIX:
-            first, second, gate = senders
-            draft.coding = first.coding
-            outputs = first.coding == second.coding and all(
-                s.coding and s.operation == Operation.UNITS for s in (first, second)
-            )
-            if not outputs or gate.operation not in pooling[:2]:
-                report.error(
-                    draft.at.span,
-                    "a mix takes two outputs with one coding, and a sum or a maximum as its gate",
-                )
-        trained = draft.operation in (Operation.UNITS, Operation.LSTM) and not draft.fields.get("frozen")
-        coded = (draft.operation == Operation.WORD_NODES and [draft.wires[0].layer]) or [draft.store] * bool(
-            draft.store
-        )
-        for layer in (*[name] * trained, *coded):
-            if any(drafts[feeder].operation >= Operation.WORD_NODES for feeder in feeders[layer]):
+        if isinstance(draft.rule, rules.Mix):
+            _check_mix(draft, drafts, report)
+        must_be_fixed = _codes(draft)
+        if draft.has_weights and not draft.frozen:
+            must_be_fixed.append(name)
+        for layer in must_be_fixed:
+            if any(isinstance(drafts[feeder].rule, rules.Underived) for feeder in feeders[layer]):
                 hint = "only the layers of a frozen part can follow word nodes"
-                report.error(
-                    draft.at.span, f"'{layer}' depends on word nodes, so it cannot be trained or stored", hint
-                )
+                report.error(draft.at.span, f"'{layer}' depends on word nodes, so it cannot be trained or stored", hint)
     report.stop_on_errors()
 
 
+def _check_mix(draft: Draft, drafts: Mapping[str, Draft], report: Report) -> None:
+    first, second, gate = (drafts[wire.layer] for wire in draft.wires)
+    draft.coding = first.coding
+    are_outputs = first.coding and first.coding == second.coding and first.has_weights and second.has_weights
+    if not are_outputs or not isinstance(gate.rule, rules.Sum | rules.Maximum):
+        report.error(draft.at.span, "a mix takes two outputs with one coding, and a sum or a maximum as its gate")
+
+
 def _order(drafts: Mapping[str, Draft], report: Report) -> list[str]:
-    needs = {name: [w.layer for w in draft.wires if w.timing != "previous"] for name, draft in drafts.items()}
+    needs = {name: [w.layer for w in draft.wires if w.timing != Timing.PREVIOUS] for name, draft in drafts.items()}
     try:
         return list(TopologicalSorter(needs).static_order())
     except CycleError as error:
@@ -121,10 +114,10 @@ def _order(drafts: Mapping[str, Draft], report: Report) -> list[str]:
 def _clock(draft: Draft, clocks: Mapping[str, Clock], served: list[Clock]) -> Clock:
     if draft.coding and not draft.coding.ahead:
         return draft.coding
-    stepping = (clocks.get(wire.layer) for wire in draft.wires if wire.timing in ("same", "previous"))
+    stepping = (clocks.get(wire.layer) for wire in draft.wires if wire.timing in (Timing.SAME, Timing.PREVIOUS))
     if clock := next(filter(None, stepping), None):
         return clock
-    recurrent = any(wire.timing == "previous" for wire in draft.wires)
+    recurrent = isinstance(draft.rule, rules.Leaky) or any(wire.timing == Timing.PREVIOUS for wire in draft.wires)
     return next(iter(served), None) if recurrent else None
 
 
@@ -144,12 +137,10 @@ def _check_layer(
             )
     elif clock and clock.ahead:
         report.error(draft.at.span, f"'{name}' has no input to step with")
-    if draft.reverse and draft.operation != Operation.DROPOUT and not (clock and clock.role == "input"):
+    if draft.reverse and not isinstance(draft.rule, rules.Dropout) and not (clock and clock.role == "input"):
         report.error(draft.at.span, f"'{name}' {_described(clock)}, and only an input can be read in reverse")
-    for coded in (
-        [draft.wires[0].layer] if draft.operation == Operation.WORD_NODES else filter(None, [draft.store])
-    ):
-        if clocks[coded] or drafts[coded].operation not in (Operation.UNITS, Operation.LSTM):
+    for coded in _codes(draft):
+        if clocks[coded] or not drafts[coded].has_weights:
             report.error(
                 draft.at.span,
                 f"'{coded}' {_described(clocks[coded])}, and a word's code must be one layer of units, run once",
@@ -157,7 +148,7 @@ def _check_layer(
     for wire in draft.wires:
         if fault := _fault(name, clock, wire, clocks[wire.layer]):
             report.error(wire.at.span, *fault)
-        elif wire.timing == "previous" and (coding := drafts[wire.layer].coding) and coding.ahead:
+        elif wire.timing == Timing.PREVIOUS and (coding := drafts[wire.layer].coding) and coding.ahead:
             report.error(
                 wire.at.span, "the previous prediction's target is the current input", "use the input"
             )
@@ -165,14 +156,14 @@ def _check_layer(
 
 def _fault(name: str, clock: Clock, wire: Wire, sender: Clock) -> tuple[str, str] | None:
     source = f"'{wire.at.text}' {_described(sender)}"
-    if wire.timing in ("last", "all") and not (sender and sender.role == "input"):
+    if wire.timing in (Timing.LAST, Timing.ALL) and not (sender and sender.role == "input"):
         return (
             f"{source}, so it has no steps that are over by now",
             "only an input's layers can be read that way",
         )
-    if wire.timing == "previous" and not sender:
+    if wire.timing == Timing.PREVIOUS and not sender:
         return f"{source}, so it has no previous step", "leave out 'previous'"
-    if wire.timing in ("same", "previous") and sender and sender != clock:
+    if wire.timing in (Timing.SAME, Timing.PREVIOUS) and sender and sender != clock:
         hint = f"write 'last {wire.at.text}' to take its final state" if sender.role == "input" else ""
         return f"{source}, but '{name}' {_described(clock)}", hint
     return None

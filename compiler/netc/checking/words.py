@@ -32,7 +32,7 @@ class Entry:
     name: tree.Name
     allomorphs: tuple[Allomorph, ...]
     classes: tuple[int, ...] = ()
-    familiarity: float = 0.0
+    frequency: float = 0.0
 
     @property
     def morphs(self) -> tuple[Morph, ...]:
@@ -55,7 +55,7 @@ def check_words(program: Program, chains: Chains, phonology: Phonology, report: 
     frames = Frames(chains, phonology, report)
     stems = by_name(report, "stem", program.all(tree.Stem))
     slots = by_name(report, "suffix", program.all(tree.Suffixes))
-    if chains.chains or not program.all(tree.Chain):
+    if chains.chains or not program.has(tree.Chain, tree.Respond):
         _check_positions(chains, stems, slots, report)
 
     def allomorphs(morphs: Sequence[tree.Morph], slot: str) -> tuple[Allomorph, ...]:
@@ -78,10 +78,8 @@ def check_words(program: Program, chains: Chains, phonology: Phonology, report: 
         conditions,
         tuple(conditions.check(forbid.condition) for forbid in program.all(tree.Forbid)),
         [
-            Entry(s.name, allomorphs(s.morphs, STEM), _classes(s, conditions, report), familiar)
-            for s, familiar in zip(
-                stems.values(), familiarities([s.frequency for s in stems.values()], report), strict=True
-            )
+            Entry(s.name, allomorphs(s.morphs, STEM), _classes(s, conditions, report), frequency_in(s.frequency, report))
+            for s in stems.values()
         ],
         [Entry(slots[name].name, allomorphs(slots[name].morphs, name)) for name in order if name in slots],
         order.index(STEM) if STEM in order else 0,
@@ -89,14 +87,15 @@ def check_words(program: Program, chains: Chains, phonology: Phonology, report: 
     )
 
 
-def familiarities(frequencies: Sequence[tree.Formula | None], report: Report) -> list[float]:
+def frequency_in(given: tree.Formula | None, report: Report) -> float:
+    if given and given.literal > limits.MAGNITUDE:
+        report.error(given.span, f"a frequency is at most {limits.MAGNITUDE:g}")
+    return min(given.literal, limits.MAGNITUDE) if given else 0.0
+
+
+def familiarities(frequencies: Sequence[float]) -> list[float]:
     """Log frequencies, scaled so that no occurrences give 0 and the most frequent gives 1."""
-    logs = []
-    for frequency in frequencies:
-        count = frequency.literal if frequency else 0.0
-        if frequency and count > limits.MAGNITUDE:
-            report.error(frequency.span, f"a frequency is at most {limits.MAGNITUDE:g}")
-        logs.append(math.log1p(min(count, limits.MAGNITUDE)))
+    logs = list(map(math.log1p, frequencies))
     top = max(logs, default=0) or 1
     return [log / top for log in logs]
 
@@ -105,8 +104,8 @@ def _check_positions(
     chains: Chains, stems: dict[str, tree.Stem], slots: dict[str, tree.Suffixes], report: Report
 ) -> None:
     for name, controls in chains.positions.items():
-        if name != STEM and name not in slots and controls[0].area and controls[0].area.slot:
-            report.unknown(controls[0].area.slot.span, "suffix", name, [STEM, *slots])
+        if name != STEM and name not in slots and (written := controls[0].areas[0].slot):
+            report.unknown(written.span, "suffix", name, [STEM, *slots])
     users = {name: slot.name for name, slot in slots.items()}
     if STEM in users:
         report.error(users[STEM].span, f"'{STEM}' cannot name a suffix")

@@ -3,17 +3,16 @@
 import re
 from functools import cached_property
 
-from attrs import frozen
 
 from netc.base import limits
 from netc.base.errors import NetcError, normal
+from netc.ir.records import Record, Variant
 from netc.ir.arrays import require
 
 Word = tuple[str, ...]  # symbols; a vowel carries its stress mark, as in AH0
 
 
-@frozen
-class Alphabet:
+class Alphabet(Record, frozen=True, dict=True):
     column: str
     vowels: tuple[str, ...]
     consonants: tuple[str, ...]
@@ -21,7 +20,7 @@ class Alphabet:
     stresses: tuple[str, ...]  # the marks that turn on none, one and two stress units; or no marks
     stress_before: bool  # whether a mark stands somewhere before its vowel, as in IPA, or right after it
 
-    def __attrs_post_init__(self) -> None:
+    def check(self) -> None:
         require(
             len(self.stresses) in (0, 3) and all(self.vowels + self.consonants + self.marks), "bad symbols"
         )

@@ -21,7 +21,7 @@ def floats(values: Iterable[float]) -> Floats:
 
 
 def require(condition: object, fault: str) -> None:
-    """Records call this as they are built, so no inconsistent one exists, compiled or loaded."""
+    """`validation.py` calls this on whatever is compiled or loaded."""
     if not condition:
         raise ValueError(fault)
 

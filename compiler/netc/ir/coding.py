@@ -6,21 +6,20 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
-from attrs import evolve, frozen
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from netc.ir.alphabet import Alphabet, Word
+from netc.ir.records import Record, Variant
 from netc.ir.arrays import Floats, require
 
 END = "<end>"
 STRESS_UNITS = ("<stress1>", "<stress2>")
-ACTIVE = 0.05  # the paper's threshold for a vowel to be said, and for a unit to count towards latency
 
 Chunk = Word  # the symbols of one step
 
 
-@frozen
-class Coding:
+class Coding(Variant, frozen=True, dict=True):
     alphabet: Alphabet
     role: Literal["input", "output"]
     clusters: bool = False  # a step is vowels and the consonants after them, rather than one symbol
@@ -32,10 +31,10 @@ class Coding:
     units: tuple[str, ...] = ()
     groups: tuple[Word, ...] = ()  # the consonant groups that decoding chooses among
 
-    def __attrs_post_init__(self) -> None:
-        if self.units:
-            require(self.units[: len(self._fixed_units)] == self._fixed_units, "a coding has the wrong units")
-            require(self.groups or not self.clusters, "a coding has no consonant groups")
+    def check(self) -> None:
+        self.alphabet.check()
+        require(self.units[: len(self._fixed_units)] == self._fixed_units != (), "a coding has the wrong units")
+        require(self.groups or not self.clusters, "a coding has no consonant groups")
 
     @property
     def _fixed_units(self) -> tuple[str, ...]:
@@ -54,7 +53,15 @@ class Coding:
         groups = {
             tuple(symbol for symbol in chunk if symbol not in self.alphabet.vowel_of) for chunk in chunks
         }
-        return evolve(self, units=(*self._fixed_units, *sorted(extra)), groups=tuple(sorted({(), *groups})))
+        return replace(self, units=(*self._fixed_units, *sorted(extra)), groups=tuple(sorted({(), *groups})))
+
+    def bare(self) -> "Coding":
+        """This coding as a source declares it, before a corpus gives it units."""
+        return replace(self, units=(), groups=())
+
+    def unit_of(self, symbol: str) -> int:
+        """The unit that stands for a symbol of what this coding keeps."""
+        return self._index[symbol if self.softmax else self.alphabet.without_stress((symbol,))[0]]
 
     def spoken(self, word: Word) -> Word:
         """What of a word this coding keeps."""
@@ -121,8 +128,11 @@ class Coding:
             vectors[row, list(self.pattern(group, False))] = 1
         return vectors
 
-    def decode(self, activations: Floats) -> tuple[list[Chunk], NDArray[np.bool_]]:
-        """For each row of [word, unit]: the step's symbols, and whether the word ends there."""
+    def decode(self, activations: Floats, threshold: float) -> tuple[list[Chunk], NDArray[np.bool_]]:
+        """For each row of [word, unit]: the step's symbols, and whether the word ends there.
+
+        A cluster has a vowel if one reaches the threshold.
+        """
         alphabet = self.alphabet
         if self.softmax:
             best = activations.argmax(axis=1)
@@ -149,7 +159,7 @@ class Coding:
         # The nearest group to the square roots x: |x - g|² is least where 2 x.g - |g|² is greatest.
         groups = self._group_vectors
         nearest = (2 * np.sqrt(activations) @ groups.T - groups.sum(axis=1)).argmax(axis=1).tolist()
-        voiced = (rivals.max(axis=1) >= ACTIVE).tolist()
+        voiced = (rivals.max(axis=1) >= threshold).tolist()
         return [
             (s,) * said + self.groups[g] for s, said, g in zip(symbols, voiced, nearest, strict=True)
         ], ended
@@ -161,5 +171,5 @@ class Coding:
         perfect = np.zeros((len(distinct), len(self.units)), np.float32)
         for row, chunk in enumerate(distinct):
             perfect[row, list(self.pattern(chunk, not chunk))] = 1
-        decoded = dict(zip(distinct, self.decode(perfect)[0], strict=True))
+        decoded = dict(zip(distinct, self.decode(perfect, 0.5)[0], strict=True))
         return [tuple(symbol for chunk in chunks for symbol in decoded[chunk]) for chunks in steps]

@@ -3,29 +3,31 @@
 from functools import cached_property
 
 import numpy as np
-from attrs import frozen
+from msgspec import field
 
 from netc.ir.alphabet import Word
-from netc.ir.arrays import Floats, Ints, require, require_column, require_indices
+from netc.ir.records import Record, Variant
+from netc.ir.arrays import Floats, Ints, floats, ints, require, require_column, require_indices
 
 TRAINING = "training"
 
 
-@frozen(eq=False)
-class Corpus:
-    name: str
-    words: tuple[str, ...]  # each row's name: its spelling as the table gives it
-    columns: dict[str, tuple[str, ...]]  # each row's symbols, separated by spaces
-    frequency: Floats
-    sets: tuple[str, ...]  # the training set, then the held-out ones
-    set_of: Ints  # NONE for a row in no set
+class Corpus(Record, frozen=True, eq=False, dict=True):
+    """A network that learns nothing has one without rows."""
 
-    def __attrs_post_init__(self) -> None:
+    name: str = ""
+    words: tuple[str, ...] = ()  # each row's name: its spelling as the table gives it
+    columns: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each row's symbols, separated by spaces
+    frequency: Floats = field(default_factory=lambda: floats([]))
+    sets: tuple[str, ...] = (TRAINING,)  # and then the held-out ones
+    set_of: Ints = field(default_factory=lambda: ints([]))  # NONE for a row in no set
+
+    def check(self) -> None:
         require(all(len(column) == len(self.words) for column in self.columns.values()), "a corpus is ragged")
         require_column("frequencies", self.frequency, np.float32, len(self.words))
         require_column("corpus sets", self.set_of, np.int32, len(self.words))
         require_indices("corpus sets", self.set_of, len(self.sets), optional=True)
-        require(self.sets[:1] == (TRAINING,) and (self.set_of == 0).any(), "a corpus has no training words")
+        require(self.sets[:1] == (TRAINING,), "a corpus has no training set")
 
     def rows(self, name: str = TRAINING) -> list[int]:
         return np.flatnonzero(self.set_of == self.sets.index(name)).tolist()

@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 from typing import Literal
 
-from attrs import frozen
 
 from netc.base import limits
+from netc.ir.records import Record, Variant
 from netc.ir.arrays import NONE, require, require_indices
 from netc.ir.phonology import Phonology, Sounds
 
 ABSENT = "none"  # the tag that a target need not name
 
 
-@frozen
-class Dimension:
+class Dimension(Record, frozen=True):
     """Tags of which exactly one holds. A target gives forms and variants; a stem has classes."""
 
     name: str
@@ -25,22 +24,19 @@ class Dimension:
     first_node: int
 
 
-@frozen
-class Condition:
+class Condition(Record, frozen=True):
     """A tag (dimension, value), or a combination of earlier conditions."""
 
     operator: Literal["tag", "not", "and", "or"]
     operands: tuple[int, ...]
 
 
-@frozen
-class Morph:
+class Morph(Record, frozen=True):
     spelling: str  # empty for an empty suffix
     condition: int  # NONE for the one that is used otherwise
 
 
-@frozen
-class Stem:
+class Stem(Record, frozen=True):
     name: str
     node: int
     classes: tuple[int, ...]  # a value for each class dimension
@@ -48,16 +44,14 @@ class Stem:
     competitor: int = NONE  # stem
 
 
-@frozen
-class Slot:
+class Slot(Record, frozen=True):
     """A place for a suffix."""
 
     name: str
     morphs: tuple[Morph, ...]
 
 
-@frozen(eq=False)
-class Morphology:
+class Morphology(Variant, frozen=True, eq=False, dict=True):
     phonology: Phonology
     dimensions: tuple[Dimension, ...]  # forms and variants, then classes
     conditions: tuple[Condition, ...]
@@ -65,7 +59,6 @@ class Morphology:
     stems: tuple[Stem, ...]
     slots: tuple[Slot, ...]  # in spoken order
     stem_place: int  # how many of the slots come before the stem
-    lead: int  # steps that the forms need to pick a stem's morph; the stem is set after them
 
     @cached_property
     def forms(self) -> tuple[Dimension, ...]:
@@ -108,9 +101,8 @@ class Morphology:
     def check(self, nodes: int) -> None:
         require(self.dimensions[: len(self.forms)] == self.forms, "the dimensions are out of order")
         require(math.prod(len(form.tags) for form in self.forms) <= limits.FORMS, "there are too many forms")
-        require(
-            0 <= self.lead <= limits.STEPS and 0 <= self.stem_place <= len(self.slots), "a bad word shape"
-        )
+        require(0 <= self.stem_place <= len(self.slots), "a bad word shape")
+        self.phonology.check()
         for dimension in self.dimensions:
             require(
                 0 <= dimension.first_node < dimension.first_node + len(dimension.tags) <= nodes, "bad tags"

@@ -1,26 +1,38 @@
-"""The compiled network: one record for every family of model."""
+"""The compiled network: groups and projections, run in stages, with ports at its edge."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import TypeVar
 
-from attrs import Factory, evolve, frozen
+import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 
 from netc.base.errors import normal
 from netc.base.files import digest
 from netc.base.results import html_table
-from netc.ir.arrays import require
-from netc.ir.circuit import Circuit
-from netc.ir.layers import LayerGraph
-from netc.ir.morphology import Morphology
-from netc.ir.parameters import Parameter, check_parameters, evaluate
-from netc.ir.trials import Trials
+from netc.ir.arrays import Floats, Ints, floats
+from netc.ir.coding import Coding
+from netc.ir.corpus import Corpus
+from netc.ir.groups import Group
+from netc.ir.layout import Layout
+from netc.ir.parameters import Parameter, evaluate
+from netc.ir.ports import Port
+from netc.ir.projections import Links, Projection, no_links
+from netc.ir.recipe import Phase
+from netc.ir.records import Record
+from netc.ir.stages import Stage, Ticks
+from netc.ir.task import Task
 from netc.ir.weights import Weights
 
-# Parameters that every localist network has, besides those of its pools.
+P = TypeVar("P")
+
+# Parameters that every network with a stage in ticks has.
 RUN_SETTINGS = ("target", "competitor", "noise", "period", "delay", "limit")
+SOA, PRIME_DURATION, PRIME_STRENGTH = PRIME_SETTINGS = ("prime.soa", "prime.duration", "prime.strength")
 
 
-@frozen
-class Dependency:
+class Dependency(Record, frozen=True):
     """A file that a network was compiled from, and how to find it again."""
 
     name: str  # as the import wrote it
@@ -28,45 +40,34 @@ class Dependency:
     digest: str
 
 
-@frozen(eq=False, repr=False)
-class Network:
+class Network(Record, frozen=True, eq=False, dict=True):
+    """Groups are in the order of their stages, and nodes are numbered through the groups that have labels."""
+
     name: str
     dependencies: tuple[Dependency, ...]
     parameters: tuple[Parameter, ...]
-    circuit: Circuit | None = None
-    morphology: Morphology | None = None
-    trials: Trials = Factory(Trials)
-    layers: LayerGraph | None = None
+    groups: tuple[Group, ...]
+    projections: tuple[Projection, ...]
+    stages: tuple[Stage, ...]
+    ports: tuple[Port, ...]  # codings first
+    task: Task
+    links: Links = field(default_factory=no_links)
+    spare_links: Links = field(default_factory=no_links)  # of settings that the source leaves at 0
+    frequency: Floats = field(default_factory=lambda: floats([]))  # [node]
+    familiarity: Floats = field(default_factory=lambda: floats([]))  # [node]: log frequency, scaled from 0 to 1
+    corpus: Corpus = field(default_factory=Corpus)
+    phases: tuple[Phase, ...] = ()
     parts: "tuple[Part, ...]" = ()
     weights: Weights | None = None
     folder: str = ""  # of the source, where its weights are kept; not meaningful once stored
-
-    def __attrs_post_init__(self) -> None:
-        require(self.dependencies, "it names no source")
-        require(
-            all(0 <= d.importer < i for i, d in enumerate(self.dependencies) if i), "imports are circular"
-        )
-        check_parameters(self.parameters)
-        if self.circuit:
-            require({p.name for p in self.parameters}.issuperset(RUN_SETTINGS), "it lacks run settings")
-            self.circuit.check(len(self.parameters))
-            self.trials.check(len(self.circuit.names), len(self.circuit.pools), len(self.parameters))
-        if self.layers:
-            self.layers.check([parameter.name for parameter in self.parameters])
-        if self.morphology:
-            self.morphology.check(len(self.circuit.names) if self.circuit else 0)
 
     def __repr__(self) -> str:
         return f"<Network {self.name}>"
 
     def _repr_html_(self) -> str:
-        if self.layers:
-            sizes = zip(self.layers.layers, self.layers.sizes(list(self.values().values())), strict=True)
-            return html_table(["layer", "units"], [(layer.name, size) for layer, size in sizes], self.name)
-        pools = self.circuit.pools if self.circuit else ()
-        return html_table(
-            ["pool", "nodes"], [(pool.name, pool.stop - pool.start) for pool in pools], self.name
-        )
+        sizes = self.layout.sizes(self.values())
+        rows = [(group.name, group.kind, size) for group, size in zip(self.groups, sizes, strict=True)]
+        return html_table(["group", "rule", "units"], rows, self.name)
 
     @property
     def source_hash(self) -> str:
@@ -76,30 +77,78 @@ class Network:
         """Every parameter's value, with some of them overridden."""
         return evaluate(self.parameters, overrides or {})
 
+    def port(self, kind: type[P]) -> P | None:
+        """The first port of a kind."""
+        return next((port for port in self.ports if isinstance(port, kind)), None)
+
+    @cached_property
+    def codings(self) -> tuple[Coding, ...]:
+        return tuple(port for port in self.ports if isinstance(port, Coding))
+
+    @cached_property
+    def ticks(self) -> Ticks:
+        """The clock of the last stage, if that runs in time; else one with no states."""
+        clock = self.stages[-1].clock
+        return clock if isinstance(clock, Ticks) else Ticks()
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.groups, self.projections, self.stages, self.codings, len(self.corpus.rows()))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Each node's label within its group."""
+        return [label for group in self.groups for label in group.labels]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The nodes' full names, such as `phonemes.onset.l`."""
+        return [f"{group.name}.{label}" for group in self.groups for label in group.labels]
+
+    @cached_property
+    def first_node(self) -> list[int]:
+        """By group, and then the number of nodes."""
+        return [0, *np.cumsum([len(group.labels) for group in self.groups]).tolist()]
+
+    def nodes_of(self, group: int) -> range:
+        return range(self.first_node[group], self.first_node[group + 1])
+
+    @cached_property
+    def group_of(self) -> Ints:
+        """By node."""
+        return np.repeat(np.arange(len(self.groups), dtype=np.int32), np.diff(self.first_node))
+
     def with_links_of(self, settings: Collection[str]) -> "Network":
         """The network with the links that these settings make, even where its source leaves them out."""
-        if self.circuit is None:
-            return self
         names = set(map(normal, settings))
-        circuit = self.circuit.with_links_of([i for i, p in enumerate(self.parameters) if p.name in names])
-        return self if circuit is self.circuit else evolve(self, circuit=circuit)
+        wanted = np.isin(self.spare_links.parameter, [i for i, p in enumerate(self.parameters) if p.name in names])
+        if not wanted.any():
+            return self
+        links = self.links.joined(self.spare_links.chosen(wanted))
+        return replace(self, links=links, spare_links=self.spare_links.chosen(~wanted))
 
 
-@frozen(eq=False)
-class Part:
-    """A network whose layers are in another too, as `NAME.layer`, and whose weights they start with."""
+class Part(Record, frozen=True, eq=False):
+    """A network whose groups are in another too, as `NAME.group`, and whose weights they start with."""
 
     name: str
     network: Network
     folder: str  # of its source, from that of the other; empty if it is bundled
 
 
-TRAINED = "trained weights"
-
-
-@frozen(eq=False)
-class Trained:
+class Trained(Record, frozen=True, eq=False):
     """What a weights file or checkpoint holds. With its network, it runs without the source."""
 
     weights: Weights
     network: Network | None
+
+
+class Build(Record, frozen=True, eq=False):
+    """What a compiled file holds."""
+
+    network: Network
+    source: str  # relative to the compiled file, so that a folder can be moved; or a bundled name
+    bundled: bool
+    compiler: str  # a hash of the code that made it
+    warnings: str
+    tables: str = ""  # how the user's tables were read

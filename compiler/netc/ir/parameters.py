@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from attrs import frozen
 
 from netc.base import limits
 from netc.base.errors import NetcError, UsageError, normal, unknown
+from netc.ir.records import Record, Variant
 from netc.ir.arrays import require
 
 # Postfix: a number, an operator, or the name of an earlier parameter.
@@ -25,8 +25,7 @@ OPERATORS: dict[str, np.ufunc] = {
 }
 
 
-@frozen
-class Range:
+class Range(Record, frozen=True):
     low: float = -limits.MAGNITUDE
     high: float = limits.MAGNITUDE
     whole: bool = False
@@ -46,8 +45,7 @@ class Range:
 ANY = Range()
 
 
-@frozen
-class Parameter:
+class Parameter(Record, frozen=True):
     name: str  # one that starts with # is a formula written in place, and cannot be set
     formula: Formula
     range: Range = ANY

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from attrs import frozen
 
+from netc.ir.records import Record, Variant
 from netc.ir.arrays import require
 
 Sounds = tuple[str, ...]
@@ -23,14 +23,12 @@ class Syllable(NamedTuple):
         return self.onset + self.nucleus + self.coda
 
 
-@frozen
-class Harmony:
+class Harmony(Record, frozen=True):
     name: str
     members: Sounds  # vowels, and silent marks that switch to this class
 
 
-@frozen(eq=False)
-class Phonology:
+class Phonology(Variant, frozen=True, eq=False, dict=True):
     vowels: Sounds
     consonants: Sounds
     marks: Sounds  # silent; each starts a syllable
@@ -38,13 +36,18 @@ class Phonology:
     clusters: tuple[Sounds, ...]  # sequences that stay in one syllable
     harmonies: tuple[Harmony, ...]  # the first holds until a vowel says otherwise
 
-    def __attrs_post_init__(self) -> None:
+    def check(self) -> None:
         require(all(self.inventory), "a phoneme has no name")
         require(all(self.archiphonemes.values()), "an archiphoneme stands for nothing")
 
     @cached_property
     def inventory(self) -> frozenset[str]:
         return frozenset([*self.vowels, *self.consonants, *self.marks, *self.archiphonemes])
+
+    @property
+    def sounds_by_part(self) -> tuple[Sounds, Sounds, Sounds]:
+        """What an onset, a nucleus and a coda are made of."""
+        return self.consonants, self.vowels, self.consonants
 
     @cached_property
     def nuclei(self) -> frozenset[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from netc.checking.conditions import Conditions
 from netc.ir.arrays import NONE
-from netc.ir.circuit import ALWAYS
+from netc.ir.projections import ALWAYS
 from netc.lowering.graph import Graph
 
 # A gate's input rises from 0 to 1 over the middle half of its range, so it cleans up noisy tags.

@@ -2,21 +2,26 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from netc.base import limits
 from netc.base.diagnostics import Report, Span
 from netc.base.errors import listing
 from netc.checking.model import Model
-from netc.ir.arrays import NONE, Ints, ints
-from netc.ir.circuit import ALWAYS, DYNAMICS, Links, Pool, Reach, Rule
+from netc.checking.settings import FIXED_POOLS, ROLES
+from netc.ir import groups as rules
+from netc.ir.arrays import NONE, Ints
+from netc.ir.groups import DYNAMICS, Dynamics, Group, Role, Rule
+from netc.ir.projections import ALWAYS, Links, Projection, Timing
+from netc.ir.records import Origin
 from netc.syntax import tree
 
-# The pools that have no settings. A context node is a logic gate: its input, clipped to 0..1.
-_FIXED_RULES = {"constant": Rule.CLAMPED, "controls": Rule.CLAMPED, "contexts": Rule.LINEAR}
-_FIXED_ONES = ("decay", "ceiling")
+
+def origin_of(span: Span) -> Origin:
+    return Origin(span.file.name, span.line, span.column)
 
 
 def level_of(pool: str) -> str:
@@ -27,11 +32,16 @@ def level_of(pool: str) -> str:
 class Graph:
     """Nodes are numbered as they are made; `numbering` gives their final places, pool by pool."""
 
-    def __init__(self, model: Model, report: Report) -> None:
+    def __init__(self, model: Model, report: Report, first_group: int) -> None:
         self.model, self.report, self.parameters = model, report, model.parameters
+        self.first_group = first_group  # the layers come before the pools
         self.pools: dict[str, dict[str, int]] = {}
         self.labels: list[str] = []
-        self.groups: dict[str, list[int]] = {}  # the nodes of each `node NAME * COUNT`, by its full name
+        self._pools_of: list[str] = []  # by node
+        self._spans: dict[str, Span] = {}  # by pool
+        self.link_spans: dict[tuple[str, str], Span] = {}  # of the first statement that links two pools
+        self.copies: dict[str, list[int]] = {}  # the nodes of each `node NAME * COUNT`, by its full name
+        self.frequency: dict[int, float] = {}
         self.familiarity: dict[int, float] = {}
         self.preset: list[int] = []
         self.watched: dict[int, Span] = {}  # nodes to warn of, if nothing can activate them
@@ -52,6 +62,7 @@ class Graph:
         if name not in members:
             members[name] = len(self.labels)
             self.labels.append(f"{pool}.{name}")
+            self._pools_of.append(pool)
         return members[name]
 
     def fresh_node(self, pool: str, name: str) -> int:
@@ -62,13 +73,23 @@ class Graph:
             candidate = f"{name}_{number}"
         return self.node(pool, candidate)
 
-    def pool_index(self, pool: str) -> int:
+    def pool_index(self, pool: str, span: Span | None = None) -> int:
+        """The group of a pool, which is made if need be. `span` is what in the source asks for it."""
         self.pools.setdefault(pool, {})
-        return list(self.pools).index(pool)
+        if span:
+            self._spans.setdefault(pool, span)
+        return self.first_group + list(self.pools).index(pool)
 
     def whole(self, pool: str) -> int:
         """A receiver that stands for every node of a pool."""
         return -1 - self.pool_index(pool)
+
+    def pool_of(self, item: int | str) -> str:
+        return self._pools_of[item] if isinstance(item, int) else item
+
+    def role_of(self, item: int | str) -> Role:
+        pool = self.pool_of(item)
+        return ROLES.get(pool) or ROLES.get(level_of(pool), Role.PLAIN)
 
     def link(
         self,
@@ -77,11 +98,11 @@ class Graph:
         weight: int,
         factor: float = 1,
         gate: int = NONE,
-        reach: int = Reach.ALWAYS,
+        timing: int = Timing.PREVIOUS,
     ) -> None:
         """Add a link whose weight is a parameter times `factor`. A weight of NONE adds nothing."""
         if weight != NONE:
-            self._links.extend((sender, receiver, gate, weight, reach))
+            self._links.extend((sender, receiver, gate, weight, timing))
             self._factors.append(factor)
 
     def fan_out(
@@ -105,7 +126,7 @@ class Graph:
         """A setting's parameter, or NONE if it is not given and has no default."""
         if (level, name) not in self._settings:
             full = f"{level}.{name}"
-            self._settings[level, name] = self.parameters.index(full) if full in self.parameters else NONE
+            self._settings[level, name] = self.parameters.find(full)
             if full in self.parameters and self.parameters.is_default(full):
                 self._left_out.add(self._settings[level, name])
         return self._settings[level, name]
@@ -121,8 +142,8 @@ class Graph:
 
     def feed_back(self, sender: int, receiver: int, level: str) -> None:
         """Link upwards into a node of `level`, if that level takes feedback."""
-        reach = Reach.IF_ACTIVE if self.model.pools[level].feedback_if_active else Reach.ALWAYS
-        self.link(sender, receiver, self.setting(level, "feedback"), reach=reach)
+        timing = Timing.IF_ACTIVE if self.model.pools[level].feedback_if_active else Timing.PREVIOUS
+        self.link(sender, receiver, self.setting(level, "feedback"), timing=timing)
 
     def find_pools(self, name: str) -> list[str]:
         """A pool by its name or its last part, or all the pools of a level."""
@@ -138,7 +159,7 @@ class Graph:
         self._indexed = len(self.labels)
         nodes, pools = self._endings.get(name.text, []), self.find_pools(name.text)
         grouped = (
-            self.groups.get(full, []) for full in (name.text, *(f"{pool}.{name.text}" for pool in self.pools))
+            self.copies.get(full, []) for full in (name.text, *(f"{pool}.{name.text}" for pool in self.pools))
         )
         groups = [group for group in grouped if len(group) > 1]
         if len(groups) == 1 and not nodes and not pools:
@@ -153,8 +174,12 @@ class Graph:
             choices = listing([*(self.labels[node] for node in nodes), *pools])
             self.report.error(name.span, f"'{name.text}' could mean several things", f"write {choices}")
         else:
+            if name.text in self.model.layers:
+                hint = f"let a chain speak an output, as in: first selects syllables of {name.text} through CHAIN"
+                self.report.error(name.span, f"'{name.text}' is a layer, whose units have no names to link", hint)
+                return []
             self.report.unknown(
-                name.span, "node or pool", name.text, [*self.pools, *self._endings, *self.groups]
+                name.span, "node or pool", name.text, [*self.pools, *self._endings, *self.copies]
             )
         return []
 
@@ -166,38 +191,54 @@ class Graph:
         final[self.members(self.pools)] = np.arange(len(final))
         return final
 
-    def finished_pools(self) -> tuple[Pool, ...]:
+    def finished_groups(self) -> list[Group]:
         """The pools, once they have all their nodes. This adds the links that their settings ask for."""
-        pools: list[Pool] = []
+        groups = []
         for name, members in self.pools.items():
-            level, start = level_of(name), pools[-1].stop if pools else 0
-            if level in _FIXED_RULES:
-                rule = _FIXED_RULES[level]
-                dynamics = tuple(
-                    self.parameters.derived(float(setting in _FIXED_ONES)) for setting in DYNAMICS
-                )
-            else:
-                rule = self.model.pools[level].rule
-                dynamics = tuple(self.setting(level, setting) for setting in DYNAMICS)
+            level = level_of(name)
+            declared = None if level in FIXED_POOLS else self.model.pools[level].name
+            span = self._spans.get(name) or (declared.span if declared else self.model.program.start)
+            groups.append(Group(name, self._rule(level), self.role_of(name), tuple(members), family=level, origin=origin_of(span)))
+            if level not in FIXED_POOLS:
                 self.link(ALWAYS, self.whole(name), self.setting(level, "input"))
                 sustain = self.setting(level, "sustain")
                 for node in members.values():
                     self.link(node, node, sustain)
-            pools.append(Pool(name, start, start + len(members), rule, dynamics))
-        return tuple(pools)
+        return groups
+
+    def _rule(self, level: str) -> Rule:
+        if level == "contexts":  # a context node is a logic gate: its input, clipped to 0..1
+            values = (float(name in ("decay", "ceiling")) for name in DYNAMICS)
+            return rules.Linear(Dynamics(*map(self.parameters.derived, values)))
+        if level in FIXED_POOLS:
+            return rules.Clamped()
+        settings = self.model.pools[level]
+        if settings.rule == "leaky":
+            rate = self.setting(level, "rate")
+            numbers = (rate if name == "decay" else self.setting(level, name) for name in DYNAMICS)
+            return rules.Leaky(settings.activation, rate, Dynamics(*numbers))
+        dynamics = Dynamics(*(self.setting(level, name) for name in DYNAMICS))
+        return rules.Linear(dynamics) if settings.rule == "linear" else rules.Interactive(dynamics)
+
+    def located(self, projection: Projection, groups: Sequence[Group]) -> Projection:
+        """A projection with the place of its first `link` statement, or else of the pool that it reaches."""
+        sender, receiver = groups[projection.sender], groups[projection.receiver]
+        span = self.link_spans.get((sender.name, receiver.name))
+        return replace(projection, origin=origin_of(span) if span else receiver.origin)
 
     def finished_links(self, final: Ints) -> tuple[Links, Links]:
         """The links, and the spare ones, whose settings the source leaves at 0."""
         tables = [np.array(self._links, np.int32).reshape(-1, 5)]
         for pairs, senders in (fan for fan in self._fans.values() if fan[0]):
-            table = np.full((len(senders), len(pairs), 5), Reach.ALWAYS, np.int32)
+            table = np.full((len(senders), len(pairs), 5), Timing.PREVIOUS, np.int32)
             table[:, :, [0, 2]], table[:, :, [1, 3]] = np.array(senders)[:, None], pairs
             tables.append(table.reshape(-1, 5))
-        sender, receiver, gate, parameter, reach = np.concatenate(tables).T.copy()
+        sender, receiver, gate, parameter, timing = np.concatenate(tables).T.copy()
         factor = np.concatenate([np.array(self._factors, np.float32), np.ones(self._fanned, np.float32)])
         # Pools count down from -1, so an index from the end finds their place after the nodes.
-        places = np.concatenate([final, ints(range(len(final) + len(self.pools) - 1, len(final) - 1, -1))])
+        wholes = len(final) + np.arange(self.first_group + len(self.pools), dtype=np.int32)
+        places = np.concatenate([final, wholes[::-1]])
         gate = np.where(gate == NONE, gate, final[gate])
-        links = Links(final[sender], places[receiver], gate, parameter, factor, reach)
+        links = Links(final[sender], places[receiver], gate, parameter, factor, timing)
         spare = np.isin(parameter, list(self._left_out))
         return links.chosen(~spare), links.chosen(spare)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from netc.checking.frames import Framed
-from netc.ir.circuit import Reach
+from netc.ir.projections import Timing
 from netc.lowering.graph import Graph
 from netc.syntax import tree
 
@@ -39,7 +39,7 @@ def add_harmony(graph: Graph, syllables: Mapping[Framed, int]) -> None:
     ]
     for name, harmony in nodes.items():
         for switch, own in [*vowels, *marked]:
-            graph.link(switch, harmony, weight, 1 if own == name else -1, reach=Reach.ON_SELECTION)
+            graph.link(switch, harmony, weight, 1 if own == name else -1, timing=Timing.ON_SELECTION)
         for vowel in (vowel for vowel, own in vowels if own != name):
             for control in suffix_controls:
                 graph.link(harmony, vowel, influence, -1, gate=control)

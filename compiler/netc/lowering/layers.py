@@ -1,94 +1,120 @@
-"""Puts a trainable model's parts together."""
+"""Layers, their projections and stages, and what is read from them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
 
 from netc.base.diagnostics import Report
-from netc.base.errors import NetcError
 from netc.checking.codings import report_lost_words
-from netc.checking.corpus import check_corpus, check_mergers, check_symbols
-from netc.checking.layers import Draft, Wire, check_layers, declare_layers
+from netc.checking.corpus import check_corpus, check_mergers
+from netc.checking.layers import Draft, Wire
+from netc.checking.model import Model
 from netc.checking.names import restated
-from netc.checking.parameters import Parameters
-from netc.checking.parts import bare, part_drafts, rewire
-from netc.checking.settings import known_settings
-from netc.checking.training import check_phases, declare_phases, with_frozen
+from netc.checking.settings import THRESHOLD, known_settings
+from netc.checking.training import with_frozen
 from netc.checking.wiring import Wiring, check_wiring
+from netc.ir import groups as rules
 from netc.ir.arrays import NONE
 from netc.ir.coding import Coding
 from netc.ir.corpus import Corpus
-from netc.ir.layers import MEASURES, ONCE, Layer, LayerGraph, Operation, Source, Via, read_outs
+from netc.ir.groups import Group
+from netc.ir.layout import SizeError
 from netc.ir.network import Network
-from netc.ir.parameters import Formula
+from netc.ir.projections import Bias, Dense, Direct, Form, Projection, Stored, Timing
+from netc.ir.stages import Once, Stage, Symbols
+from netc.ir.task import MEASURES, Decision, Task
+from netc.lowering.graph import origin_of
 from netc.syntax import tree
-from netc.syntax.program import Program
 
-_DECISION = ("evidence", "word", "nonword")
+_IN_BLOCK_NAMES = {Timing.PREVIOUS: "previous.", Timing.LAST: "last."}
 
 
-def lower_layers(
-    program: Program, parameters: Parameters, report: Report, parts: Mapping[tree.Part, Network]
-) -> LayerGraph:
-    statements = declare_layers(program, parameters, report)
-    recipe = declare_phases(program, parameters, report)
-    borrowed = {
-        name: draft for pair in parts.items() for name, draft in part_drafts(*pair, parameters).items()
-    }
-    drafts = check_layers(statements, check_symbols(program, report), parameters, report, borrowed)
-    rewire(drafts, program.all(tree.Replace), report)
-    phases = check_phases(recipe, parameters, report)
-    outputs = [
-        name
-        for name, draft in drafts.items()
-        if draft.wires and (draft.coding or draft.operation == Operation.MIX)
-    ]
-    if not outputs and not report.errors:
-        report.error(
-            program.start,
-            "this model has no output",
-            "add one, as in: output said = symbols(spelling) with end from LAYER",
-        )
-    report.stop_on_errors()
+def with_layers(network: Network, model: Model, report: Report) -> Network:
+    drafts = model.layers
     wiring = check_wiring(drafts, report)
+    places = {name: place for place, name in enumerate(name for stage in wiring.stages for name in stage)}
     codings = {draft.coding: draft.at for draft in drafts.values() if draft.coding}
-    formulas = [*(phase.scale for phase in phases), *(d.fields.get("gain", ()) for d in drafts.values())]
-    uses_frequency = any("frequency" in formula for formula in formulas)
-    corpus = check_corpus(
-        program, (coding.alphabet for coding in codings), report, uses_frequency=uses_frequency
-    )
-    order = [name for stage in wiring.stages for name in stage]
-    phases = tuple(with_frozen(phase, program, order, report) for phase in phases)
+    gains = [draft.rule.gain for draft in drafts.values() if isinstance(draft.rule, rules.Radial)]
+    uses_frequency = any("frequency" in formula for formula in [*gains, *(phase.scale for phase in model.phases)])
+    corpus = check_corpus(model.program, (coding.alphabet for coding in codings), report, uses_frequency=uses_frequency)
+    phases = tuple(with_frozen(phase, model.program, places, drafts, report) for phase in model.phases)
     report.stop_on_errors()
     assert corpus
-    fitted, layers = _fitted(codings, corpus, parts, report), _layers(drafts, wiring, list(codings), order)
-    spoken = order.index(outputs[-1])
-    latency, decision = _read_outs(program, read_outs(layers), parameters, report)
-    mergers = check_mergers(program, fitted[layers[spoken].coding].alphabet, report)
-    graph = LayerGraph(corpus, fitted, layers, spoken, phases, latency, mergers, decision)
-    if not any(layers[index].operation == Operation.INPUT for index in graph.feeders(spoken)):
-        report.error(
-            drafts[outputs[-1]].at.span,
-            f"no input reaches '{outputs[-1]}'",
-            "add one, as in: input letters = symbols(spelling)",
-        )
-    _check_sizes(graph, drafts, parts, parameters, report)
-    return graph
-
-
-def _read_outs(
-    program: Program, variables: list[str], parameters: Parameters, report: Report
-) -> tuple[Formula, tuple[Formula, ...]]:
-    """The formulas for the naming latency, and for a lexical decision."""
-    latencies = restated(report, "setting", program.all(tree.Latency))
-    latency = parameters.with_variables(latencies["latency"].value, variables) if latencies else MEASURES[:1]
-    rules = program.all(tree.Decide)
-    given = known_settings(
-        report, "decision", (setting for rule in rules for setting in rule.settings), _DECISION
+    ports = list(codings)
+    stages = []
+    for names in wiring.stages:
+        coding = wiring.clocks[names[0]]
+        clock = Symbols(ports.index(coding), drafts[names[0]].reverse) if coding else Once()
+        stages.append(Stage(tuple(places[name] for name in names), clock))
+    network = replace(
+        network,
+        groups=tuple(_group(name, drafts[name], places, ports) for name in places),
+        projections=tuple(p for name in places for p in _projections(name, drafts, wiring, places)),
+        stages=tuple(stages),
+        ports=_fitted(codings, corpus, model.parts, report),
+        corpus=corpus,
+        phases=phases,
     )
-    if rules and len(given) < len(_DECISION):
+    if not any(network.groups[index].is_input for index in network.layout.feeders([places[model.reading]])):
+        hint = "add one, as in: input letters = symbols(spelling)"
+        report.error(drafts[model.reading].at.span, f"no input reaches '{model.reading}'", hint)
+    task = _task(network, model, places[model.reading], report)
+    _check_sizes(network, model, report)
+    report.stop_on_errors()
+    return replace(network, task=task)
+
+
+def _group(name: str, draft: Draft, places: Mapping[str, int], ports: list[Coding]) -> Group:
+    return Group(
+        name,
+        rules.Blend(places[draft.code]) if draft.code else draft.rule,
+        size=draft.size,
+        port=ports.index(draft.coding) if draft.coding else NONE,
+        family=draft.part,
+        origin=origin_of(draft.at.span),
+    )
+
+
+def _projections(name: str, drafts: Mapping[str, Draft], wiring: Wiring, places: Mapping[str, int]) -> Iterator[Projection]:
+    draft = drafts[name]
+    if draft.has_weights:
+        bias = Bias(draft.bias_block or f"bias->{name}", draft.bias, draft.frozen)
+        yield Projection(NONE, places[name], bias, origin=origin_of(draft.at.span))
+    for wire in draft.wires:
+        is_held = wire.timing == Timing.SAME and wiring.clocks[name] and not wiring.clocks[wire.layer]
+        timing = Timing.HELD if is_held else wire.timing
+        yield Projection(places[wire.layer], places[name], _form(name, wire, drafts), timing, origin_of(wire.at.span))
+
+
+def _form(name: str, wire: Wire, drafts: Mapping[str, Draft]) -> Form:
+    draft, sender = drafts[name], drafts[wire.layer]
+    if not draft.has_weights:
+        return Stored() if isinstance(draft.rule, rules.Radial) else Direct()
+    source = sender.wires[0].layer if isinstance(sender.rule, rules.Dropout) else wire.layer
+    return Dense(wire.block or f"{_IN_BLOCK_NAMES.get(wire.timing, '')}{source}->{name}", wire.spread, draft.frozen)
+
+
+def _task(network: Network, model: Model, reading: int, report: Report) -> Task:
+    program, parameters = model.program, model.parameters
+    measures = network.layout.measures()
+    latencies = restated(report, "setting", program.all(tree.Latency))
+    latency = parameters.with_variables(latencies["latency"].value, measures) if latencies else MEASURES[:1]
+    statements = program.all(tree.Decide)
+    fields = Decision.__struct_fields__
+    given = known_settings(report, "decision", (setting for s in statements for setting in s.settings), fields)
+    decision = None
+    if len(given) == len(fields):
+        decision = Decision(*(parameters.with_variables(given[name].value, measures) for name in fields))
+    elif statements:
         hint = "give evidence (above 0 for a word), and the latencies word and nonword"
-        report.error(rules[-1].name.span, "this decision is incomplete", hint)
-    return latency, tuple(
-        parameters.with_variables(given[name].value, variables) for name in _DECISION if name in given
+        report.error(statements[-1].name.span, "this decision is incomplete", hint)
+    return replace(
+        network.task,
+        reading=reading,
+        threshold=parameters.index(THRESHOLD),
+        latency=() if model.pools else latency,
+        decision=decision,
+        mergers=check_mergers(program, network.codings[network.groups[reading].port].alphabet, report),
     )
 
 
@@ -98,12 +124,10 @@ def _fitted(
     """Each coding with its units: those that a part was trained with, or else those of the training words."""
     known: dict[Coding, Coding] = {}
     for part, network in parts.items():
-        for coding in network.layers.codings if network.layers else ():
-            if known.setdefault(bare(coding), coding) != coding:
-                report.error(
-                    part.name.span,
-                    f"this part codes the {coding.alphabet.column} with other units than an earlier one",
-                )
+        for coding in network.codings:
+            if known.setdefault(coding.bare(), coding) != coding:
+                title = f"this part codes the {coding.alphabet.column} with other units than an earlier one"
+                report.error(part.name.span, title)
     for coding, at in codings.items():
         if coding not in known:
             known[coding] = coding.fitted(corpus.symbols(coding.alphabet.column, corpus.rows()))
@@ -111,56 +135,15 @@ def _fitted(
     return tuple(known[coding] for coding in codings)
 
 
-def _check_sizes(
-    graph: LayerGraph,
-    drafts: Mapping[str, Draft],
-    parts: Mapping[tree.Part, Network],
-    parameters: Parameters,
-    report: Report,
-) -> None:
+def _check_sizes(network: Network, model: Model, report: Report) -> None:
     try:
-        shapes = graph.blocks(graph.sizes(parameters.values()))
-    except NetcError as error:
-        culprits = (draft for name, draft in drafts.items() if str(error).startswith(f"'{name}'"))
-        report.error(next(culprits, next(iter(drafts.values()))).at.span, str(error))
+        shapes = network.layout.blocks(network.layout.sizes(model.parameters.values()))
+    except SizeError as error:
+        report.error(model.layers[network.groups[error.group].name].at.span, str(error))
         return
-    wires = {wire.block: wire for draft in drafts.values() for wire in draft.wires}
-    for part, network in parts.items():
-        assert network.layers
-        for name, (senders, _) in network.layers.blocks(
-            network.layers.sizes(list(network.values().values()))
-        ).items():
+    wires = {wire.block: wire for draft in model.layers.values() for wire in draft.wires}
+    for part, own in model.parts.items():
+        for name, (senders, _) in own.layout.blocks(own.layout.sizes(own.values())).items():
             if (wire := wires.get(f"{part.name.text}:{name}")) and shapes[wire.block][0] != senders:
-                report.error(
-                    wire.at.span,
-                    f"'{wire.layer}' has {shapes[wire.block][0]} units, but replaces a layer of {senders}",
-                )
-
-
-def _layers(
-    drafts: dict[str, Draft], wiring: Wiring, codings: list[Coding], order: list[str]
-) -> tuple[Layer, ...]:
-    def source(name: str, wire: Wire) -> Source:
-        spread_out = wire.timing == "same" and wiring.clocks[name] and not wiring.clocks[wire.layer]
-        return Source(
-            order.index(wire.layer),
-            Via.WORD if spread_out else Via[wire.timing.upper()],
-            wire.spread,
-            wire.block,
-        )
-
-    return tuple(
-        Layer(
-            name,
-            draft.operation,
-            codings.index(clock) if (clock := wiring.clocks[name]) else ONCE,
-            number,
-            tuple(source(name, wire) for wire in draft.wires),
-            coding=codings.index(draft.coding) if draft.coding else NONE,
-            reverse=draft.reverse,
-            store=order.index(draft.store) if draft.store else NONE,
-            **draft.fields,
-        )
-        for number, stage in enumerate(wiring.stages)
-        for name, draft in ((name, drafts[name]) for name in stage)
-    )
+                title = f"'{wire.layer}' has {shapes[wire.block][0]} units, but replaces a layer of {senders}"
+                report.error(wire.at.span, title)

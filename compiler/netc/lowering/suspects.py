@@ -11,32 +11,36 @@ import numpy as np
 from netc.base.diagnostics import Report
 from netc.checking.words import Entry, Words
 from netc.ir.arrays import Ints
-from netc.ir.circuit import Circuit
+from netc.ir.groups import Leaky, Role
 from netc.ir.morphology import Morphology, Paradigm
-from netc.ir.trials import Trials
-from netc.lowering.graph import Graph, level_of
+from netc.ir.names import with_role
+from netc.ir.network import Network
+from netc.ir.ports import Patterns, Slots
+from netc.lowering.graph import Graph
 
-_SET_FROM_OUTSIDE = ("constant", "controls", "stems", "forms")
+_SET_FROM_OUTSIDE = (Role.CONSTANT, Role.CONTROL, Role.STEM, Role.FORM, Role.PLAN)
 _MOST_CLASS_COMBINATIONS = 4096
 
 
-def warn_of_unreachable_nodes(graph: Graph, circuit: Circuit, trials: Trials, final: Ints) -> None:
+def warn_of_unreachable_nodes(graph: Graph, network: Network, final: Ints) -> None:
     """Follow the excitatory links from the nodes that a run switches on."""
     if not graph.watched:
         return
-    links, nodes = circuit.links, len(circuit.names)
-    values = np.array(graph.parameters.values())
+    links, nodes = network.links, len(network.names)
+    values = np.array(list(graph.parameters.values().values()))
     excites = links.factor * values[links.parameter] > 0
     # A jolt lifts a whole area alike, so it can make no node of it the winner.
-    from_control = np.isin(links.sender, final[list(graph.pools.get("controls", {}).values())])
-    useful = excites & ~(from_control & (links.receiver >= nodes))
-    senders, receivers = links.sender[useful], links.receiver[useful]
-    reached = np.zeros(nodes + len(circuit.pools), bool)
-    reached[nodes:] = [level_of(pool.name) in _SET_FROM_OUTSIDE for pool in circuit.pools]
-    reached[[*circuit.preset, *(node for target in trials.targets for node, _ in target.starts)]] = True
-    reached[[nodes + pool for pool in trials.stimulus]] = True
+    is_jolt = with_role(network, Role.CONTROL)[links.sender] & (links.receiver >= nodes)
+    senders, receivers = links.sender[excites & ~is_jolt], links.receiver[excites & ~is_jolt]
+    reached = np.zeros(nodes + len(network.groups), bool)
+    reached[nodes:] = [group.role in _SET_FROM_OUTSIDE or isinstance(group.rule, Leaky) for group in network.groups]
+    reached[list(network.ticks.preset)] = True
+    if patterns := network.port(Patterns):
+        reached[[n for pattern in (*patterns.targets, *patterns.primes) for given in pattern.inputs for n in given.nodes]] = True
+    if slots := network.port(Slots):
+        reached[[nodes + group for group in slots.groups]] = True
     while True:
-        reached[:nodes] |= reached[nodes:][circuit.pool_of]
+        reached[:nodes] |= reached[nodes:][network.group_of]
         sending = reached[senders]
         if not sending.any():
             break

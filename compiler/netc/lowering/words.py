@@ -4,9 +4,9 @@ from attrs import frozen
 
 from netc.checking.chains import STEM
 from netc.checking.frames import Framed
-from netc.checking.words import Allomorph, Entry
+from netc.checking.words import Allomorph, Entry, familiarities
 from netc.ir.arrays import NONE, Ints
-from netc.ir.circuit import ALWAYS
+from netc.ir.projections import ALWAYS
 from netc.ir.morphology import Dimension, Morphology, Slot, Stem
 from netc.lowering.chains import vote
 from netc.lowering.contexts import Contexts
@@ -29,9 +29,10 @@ class SelectionNetwork:
         self._morphs: dict[tuple[str, str, tuple[Framed, ...]], int] = {}
         self._positions: dict[str, _Position] = {}
         self.syllables: dict[Framed, int] = {}
-        self._lead = 0
-        for stem in self._words.stems:
-            self._add_stem(stem)
+        self.lead = 0  # steps that the forms need to pick a stem's morph
+        stems = self._words.stems
+        for stem, familiarity in zip(stems, familiarities([stem.frequency for stem in stems]), strict=True):
+            self._add_stem(stem, familiarity)
             graph.check_size(stem.name.span)
         for slot in self._words.slots:
             graph.check_size(slot.name.span, more_links=len(slot.allomorphs) ** 2)
@@ -52,17 +53,18 @@ class SelectionNetwork:
                 break
         return list(zip(rivals, self._contexts.choose(tuple(conditions)), strict=True))
 
-    def _add_stem(self, stem: Entry) -> None:
+    def _add_stem(self, stem: Entry, familiarity: float) -> None:
         graph, span = self._graph, stem.name.span
         node = graph.node("stems", stem.name.text)
-        graph.familiarity[node] = stem.familiarity
+        graph.frequency[node] = stem.frequency
+        graph.familiarity[node] = familiarity
         morphs = {}
         for allomorph, context in self._rivals(stem, stem.classes):
             morph = morphs[allomorph.morph.spelling, allomorph.syllables] = self._morph(STEM, allomorph)
             gate = NONE if context == ALWAYS else context
             graph.link(node, morph, graph.required("morphemes", "weight", span), gate=gate)
-            graph.link(node, morph, graph.setting("morphemes", "frequency_weight"), stem.familiarity, gate)
-            self._lead = max(self._lead, self._contexts.delays.get(context, 0))
+            graph.link(node, morph, graph.setting("morphemes", "frequency_weight"), familiarity, gate)
+            self.lead = max(self.lead, self._contexts.delays.get(context, 0))
         for morph in morphs.values():
             graph.feed_back(morph, node, "stems")
         class_nodes = self._contexts.tag_nodes[len(self._contexts.tag_nodes) - len(stem.classes) :]
@@ -139,5 +141,4 @@ class SelectionNetwork:
             tuple(stems),
             tuple(Slot(slot.name.text, slot.morphs) for slot in words.slots),
             words.stem_place,
-            self._lead,
         )

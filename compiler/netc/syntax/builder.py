@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from attrs import evolve
 from lark import Token, Transformer, v_args
 
 from netc.base.diagnostics import SourceFile, Span
@@ -23,21 +24,25 @@ class Builder(Transformer[Token, Any]):
         return Span(self.file, self.lines_before + (token.line or 1), token.column or 1, len(token))
 
     def name(self, token: Token) -> Name:
-        return Name(normal(token[1:-1] if token.type == "STRING" else str(token)), self.span(token))
+        if token.type == "STRING":
+            return Name(normal(token[1:-1]), self.span(token))
+        return Name(normal(str(token)), self.span(token), token.endswith("]"))
 
-    arrow = sound_kind = dimension_kind = verb = optional = timing = reversed = frozen = name
+    arrow = sound_kind = dimension_kind = verb = optional = timing = reversed = frozen = manner = name
 
     def reference(self, first: Name, *rest: Name) -> Name:
         if not rest:
             return first
         last = rest[-1].span
         length = last.column + last.length - first.span.column
-        return Name(".".join(part.text for part in (first, *rest)), first.span._replace(length=length))
+        parts = (first, *rest)
+        text = ".".join(part.text for part in parts)
+        return Name(text, first.span._replace(length=length), any(part.indexed for part in parts))
 
     def references(self, *items: Any) -> tuple[Any, ...]:
         return items
 
-    settings = syllables = names = sources = corpus_sets = freeze = references
+    settings = syllables = names = sources = corpus_sets = freeze = changes = references
 
     def number(self, token: Token) -> Formula:
         return Formula((float(token),), self.span(token))
@@ -77,10 +82,17 @@ class Builder(Transformer[Token, Any]):
     ) -> tree.NewNode:
         return tree.NewNode(name, *(self.number(token) if token else None for token in (copies, frequency)))
 
-    def link(
-        self, senders: Any, arrow: Name, receivers: Any, weight: Any, back: Any, *rest: Any
-    ) -> tree.Link:
-        return tree.Link(senders, arrow, receivers, _formula(weight), back and _formula(back), *rest)
+    def table(self, name: Name, path: Name, column: Name | None, letters: Token | None) -> tree.Table:
+        return tree.Table(name, path, column, self.number(letters) if letters else None)
+
+    def nodes(self, table: Name, column: Name, frequency: Name | None, pool: Name) -> tree.TableNodes:
+        return tree.TableNodes(table, column, frequency, pool)
+
+    def link_rows(self, table: Name, columns: tuple[Name, ...] | None) -> tree.LinkRows:
+        return tree.LinkRows(table, columns or ())
+
+    def link(self, senders: Any, arrow: Name, receivers: Any, rows: Any, weight: Any, back: Any, *rest: Any) -> tree.Link:
+        return tree.Link(senders, arrow, receivers, rows, _formula(weight), back and _formula(back), *rest)
 
     def if_active(self) -> str:
         return "if active"
@@ -118,6 +130,12 @@ class Builder(Transformer[Token, Any]):
     def compete(self, first: Name, second: Name) -> tree.Compete:
         return tree.Compete(first, second)
 
+    def slip(self, name: Name, *items: Any) -> tree.Slip:
+        return tree.Slip(name, items[:-1], bool(items[-1]))
+
+    def from_competitor(self) -> bool:
+        return True
+
     def morph(self, spelling: Name, syllables: Any, condition: tree.Condition | None) -> tree.Morph:
         return tree.Morph(spelling, syllables, condition)
 
@@ -139,24 +157,31 @@ class Builder(Transformer[Token, Any]):
 
     def control(self, optional: Name | None, name: Name, area: tree.Area | None, *rest: Any) -> tree.Control:
         after, above, boost = (value and _formula(value) for value in rest[:3])
-        return tree.Control(bool(optional), name, area, after, above, boost, *rest[3:])
+        areas = (evolve(area, above=above),) if area else ()
+        return tree.Control(bool(optional), name, areas, after, above, boost, *rest[3:])
 
-    def respond(self, keyword: Token, pool: Name, criterion: Formula | Name) -> tree.Chain:
-        """A chain of one control node, which looks at its pool after every step."""
-        name, one = self.name(keyword), Formula((1.0,), pool.span)
-        control = tree.Control(
-            False, name, tree.Area(True, pool, None), one, _formula(criterion), None, None, None
-        )
-        return tree.Chain(name, (control,), ())
+    def respond(self, keyword: Token, response: Name | None, pool: Name, criterion: Formula | Name) -> tree.Respond:
+        area = tree.Area(True, pool, None, _formula(criterion), response.text if response else "")
+        return tree.Respond(self.name(keyword), area)
 
     def free(self, name: Name, low: Formula | Name, high: Formula | Name) -> tree.Free:
         return tree.Free(name, _formula(low), _formula(high))
 
-    def target(self, name: Name, *parts: tree.Start | tree.Response) -> tree.Target:
+    def target(self, name: Name, *parts: tree.Input | tree.Response) -> tree.Target:
         return tree.Target(name, parts)
 
-    def start_at(self, *items: Any) -> tree.Start:
-        return tree.Start(items[:-1], _formula(items[-1]))
+    def prime(self, name: Name, *parts: tree.Input) -> tree.Prime:
+        return tree.Prime(name, parts)
+
+    def priming(self, settings: tuple[tree.Setting, ...]) -> tree.Priming:
+        return tree.Priming(settings)
+
+    def reading(self, settings: tuple[tree.Setting, ...]) -> tree.Reading:
+        return tree.Reading(settings)
+
+    def timed_input(self, manner: Name, *items: Any) -> tree.Input:
+        *nodes, level, onset, cue, duration = items
+        return tree.Input(manner, tuple(nodes), _formula(level), onset and _formula(onset), cue, duration and _formula(duration))
 
     def response(self, name: Name, *outputs: Name) -> tree.Response:
         return tree.Response(name, outputs)

@@ -32,7 +32,7 @@ def is_bundled(path: Path) -> bool:
 
 def is_shipped(path: Path) -> bool:
     """Whether a table is one of our own corpora."""
-    return path.parent == _corpora_folder()
+    return path.parent == _corpora_folder() or is_bundled(path)
 
 
 def _corpora_folder() -> Path:

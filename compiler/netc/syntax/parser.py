@@ -13,6 +13,7 @@ from netc.base import limits
 from netc.base.diagnostics import Report, SourceFile, Span
 from netc.base.errors import listing, nearest
 from netc.syntax.builder import Builder
+from netc.syntax.indices import written_out
 
 _NOT_CODE = re.compile(r'"[^"\n]*"|#.*')
 _GOES_ON = re.compile(r"([,=(]|\b(and|or))$")
@@ -60,7 +61,8 @@ def parse(
             try:
                 key = (builder.lines_before, text)
                 known[key] = earlier.get(key) or parser.parse(text)
-                statements.append((known[key], Span(file, builder.lines_before + 1, 1)))
+                start = Span(file, builder.lines_before + 1, 1)
+                statements += [(each, start) for each in (written_out(known[key], report) if "[" in text else [known[key]])]
             except UnexpectedCharacters as error:
                 span = Span(file, builder.lines_before + error.line, error.column)
                 report.error(span, *_stray(error.char))
@@ -101,6 +103,8 @@ def _stray(character: str) -> tuple[str, str]:
     if character == '"':
         return "this quote is never closed", 'end the text with " on the same line'
     shown = f"'{character}'" if character.isprintable() else f"the character U+{ord(character):04X}"
+    if character in "[]":
+        return f"{shown} cannot stand here", "a range of indices follows its name directly, as in letters[1..4]"
     if character in "“”„‘’'":
         return f"{shown} cannot stand here", 'use straight double quotes: "..."'
     return f"{shown} cannot stand here", 'a name with signs in it needs "quotes", and a comment starts with #'

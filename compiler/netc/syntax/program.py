@@ -18,6 +18,8 @@ from netc.syntax.parser import parse
 
 T = TypeVar("T")
 
+USUAL_SLIPS = "finnpro/slips.net"  # for a model that speaks syllables, and declares no kinds of its own
+
 
 @define
 class Program:
@@ -51,6 +53,13 @@ class Program:
 
     def all(self, kind: type[T]) -> list[T]:
         return [statement for statement in self.statements if isinstance(statement, kind)]
+
+    def has(self, *kinds: type) -> bool:
+        return any(isinstance(statement, kinds) for statement in self.statements)
+
+    def span_of(self, *kinds: type) -> Span:
+        """Where the first statement of these kinds starts."""
+        return next(self.spans[id(statement)] for statement in self.statements if isinstance(statement, kinds))
 
 
 def read_program(path: Path, loader: Loader, report: Report) -> Program:
@@ -92,6 +101,9 @@ def read_program(path: Path, loader: Loader, report: Report) -> Program:
                 report.error(name.span, str(error))
 
     include(path, path.name, NONE, [])
+    areas = (area for chain in program.all(tree.Chain) for control in chain.controls for area in control.areas)
+    if any(area.slot for area in areas) and not program.has(tree.Slip):
+        follow(tree.Name(USUAL_SLIPS, program.start), path, 0, [])
     return program
 
 

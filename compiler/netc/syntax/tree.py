@@ -12,6 +12,7 @@ class Name(NamedTuple):
 
     text: str
     span: Span
+    indexed: bool = False  # whether it has a range outside quotes, which is yet to be written out
 
 
 @frozen
@@ -79,10 +80,33 @@ class Nodes:
 
 
 @frozen
+class Table:
+    name: Name
+    path: Name
+    column: Name | None  # only the rows whose cell there has so many letters
+    letters: Formula | None
+
+
+@frozen
+class TableNodes:
+    table: Name
+    column: Name
+    frequency: Name | None
+    pool: Name
+
+
+@frozen
+class LinkRows:
+    table: Name
+    columns: tuple[Name, ...]
+
+
+@frozen
 class Link:
     senders: tuple[Name, ...]
     arrow: Name
     receivers: tuple[Name, ...]
+    rows: LinkRows | None
     weight: Formula
     back: Formula | None
     timing: Literal["if active", "on selection"] | None
@@ -158,17 +182,32 @@ class Compete:
 
 
 @frozen
+class Slip:
+    name: Name
+    alternatives: tuple[tuple[Name, ...], ...]
+    from_competitor: bool
+
+
+@frozen
 class Area:
     says: bool
     name: Name
     slot: Name | None
+    above: Formula | None = None
+    response: str = ""
+
+
+@frozen
+class Respond:
+    keyword: Name
+    area: Area
 
 
 @frozen
 class Control:
     optional: bool
     name: Name
-    area: Area | None
+    areas: tuple[Area, ...]  # several, if they race
     after: Formula | None
     above: Formula | None
     boost: Formula | None
@@ -287,9 +326,13 @@ class Free:
 
 
 @frozen
-class Start:
+class Input:
+    manner: Name
     nodes: tuple[Name, ...]
-    activation: Formula
+    level: Formula
+    onset: Formula | None
+    cue: Name | None
+    duration: Formula | None
 
 
 @frozen
@@ -301,7 +344,23 @@ class Response:
 @frozen
 class Target:
     name: Name
-    parts: tuple[Start | Response, ...]
+    parts: tuple[Input | Response, ...]
+
+
+@frozen
+class Prime:
+    name: Name
+    parts: tuple[Input, ...]
+
+
+@frozen
+class Priming:
+    settings: tuple[Setting, ...]
+
+
+@frozen
+class Reading:
+    settings: tuple[Setting, ...]
 
 
 @frozen

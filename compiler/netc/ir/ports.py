@@ -1,0 +1,51 @@
+"""Ports are the only places where symbols meet units."""
+
+from enum import IntEnum
+
+from netc.ir.arrays import NONE
+from netc.ir.coding import Coding
+from netc.ir.morphology import Morphology
+from netc.ir.phonology import Phonology
+from netc.ir.records import Record, Variant
+
+
+class Manner(IntEnum):
+    """How an input acts on a node."""
+
+    SET = 0  # its activation, once
+    CLAMP = 1  # its activation, for a while; then it is back at rest
+    DRIVE = 2  # its net input, for a while
+
+
+class TimedInput(Record, frozen=True):
+    """Its numbers are parameters."""
+
+    nodes: tuple[int, ...]
+    level: int
+    manner: Manner = Manner.SET
+    cue: int = NONE  # the state whose first arrival its onset counts from; NONE for the start
+    onset: int = NONE  # NONE for at once
+    duration: int = NONE  # NONE for as long as the target or prime is shown
+
+
+class Pattern(Record, frozen=True):
+    name: str
+    inputs: tuple[TimedInput, ...]
+    responses: dict[str, str] = {}  # noqa: RUF012  # the category of each listed output; the first is intended
+    otherwise: str = ""
+
+
+class Patterns(Variant, frozen=True, eq=False):
+    """Targets and primes that are declared one by one."""
+
+    targets: tuple[Pattern, ...]
+    primes: tuple[Pattern, ...] = ()
+
+
+class Slots(Variant, frozen=True):
+    """Any typed string: each letter sets its node in the group for its position."""
+
+    groups: tuple[int, ...]
+
+
+Port = Coding | Morphology | Phonology | Patterns | Slots

@@ -1,0 +1,44 @@
+"""What counts as a network's response, what kind it is, and how long it took."""
+
+from netc.ir.alphabet import Word
+from netc.ir.arrays import NONE
+from netc.ir.parameters import Formula
+from netc.ir.records import Record
+
+# What a formula may use of an output; `docs/reading.md` defines them.
+MEASURES = ("doubt", "entropy", "steps")
+STRENGTH = "strength"  # of a layer that runs once a word: the mean size of its activations
+
+# Categories that any task can give. The rest are declared by its source.
+CORRECT, STALLED, OTHER = "correct", "stalled", "other"
+WORD, NONWORD = "word", "nonword"  # the responses of a lexical decision
+
+
+class Change(Record, frozen=True):
+    """A part of a syllable that differs from the intended word's."""
+
+    part: int  # onset, nucleus or coda
+    syllable: int = NONE  # from 0; NONE for any one syllable
+
+
+class Slip(Record, frozen=True):
+    """A kind of error: exactly the changes of one of its alternatives, in a word with the right number of syllables."""
+
+    name: str
+    alternatives: tuple[tuple[Change, ...], ...]
+    from_competitor: bool = False  # whether the changed syllables must be the competitor's
+
+
+class Decision(Record, frozen=True):
+    evidence: Formula  # above 0 for a word
+    word: Formula  # the latency of each answer
+    nonword: Formula
+
+
+class Task(Record, frozen=True):
+    reading: int = NONE  # the output that is decoded
+    threshold: int = NONE  # parameter: from this on, one of its vowels is said, and a unit counts towards doubt
+    latency: Formula = ()  # none, if it is the step of the first output
+    decision: Decision | None = None  # for a network that does not decide by a race
+    slips: tuple[Slip, ...] = ()  # the first that fits counts
+    mergers: tuple[tuple[Word, Word], ...] = ()  # sequences that count as others when nonwords are scored

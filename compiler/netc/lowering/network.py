@@ -1,0 +1,77 @@
+"""Puts a model's parts together: first the layers, and then the pools that run in time."""
+
+from msgspec.structs import replace
+
+from netc.base.diagnostics import Report
+from netc.checking.model import Model
+from netc.ir.arrays import floats
+from netc.ir.network import PRIME_SETTINGS, RUN_SETTINGS, Network
+from netc.ir.ports import Port
+from netc.ir.stages import Stage, Ticks
+from netc.ir.task import Task
+from netc.lowering import by_hand, chains, suspects
+from netc.lowering.graph import Graph
+from netc.lowering.harmony import add_harmony
+from netc.lowering.layers import with_layers
+from netc.lowering.patterns import lower_patterns, lower_versions
+from netc.lowering.plans import Plans
+from netc.lowering.words import SelectionNetwork
+
+
+def lower(name: str, model: Model, report: Report) -> Network:
+    """Raises the errors of checking too, so that one pass shows as many as can be known."""
+    if report.errors and (model.layers or not model.chains.chains):
+        report.stop_on_errors()
+    network = Network(name, (), (), (), (), (), (), Task(slips=model.slips))
+    if model.layers:
+        network = with_layers(network, model, report)
+    if model.pools:
+        network = _with_pools(network, model, report)
+    parameters = model.parameters.finish()
+    report.stop_on_errors()
+    return replace(network, dependencies=tuple(model.program.dependencies), parameters=parameters)
+
+
+def _with_pools(network: Network, model: Model, report: Report) -> Network:
+    graph = Graph(model, report, first_group=len(network.groups))
+    for name in (*RUN_SETTINGS, *PRIME_SETTINGS):
+        model.parameters.index(name)
+    is_sound = not report.errors
+    chains.add_controls(graph)
+    selection = SelectionNetwork(graph)
+    plans = Plans(graph)
+    by_hand.add_nodes(graph)
+    add_harmony(graph, selection.syllables)
+    if is_sound:  # after an error some nodes are missing, and links to them would only add false errors
+        by_hand.add_links(graph)
+    areas = chains.add_areas(graph)
+    groups = (*network.groups, *graph.finished_groups())
+    final = graph.numbering()
+    places = chains.places_of(graph)
+    ports: list[Port] = lower_patterns(graph, final, places) if is_sound else []
+    versions = lower_versions(graph, final) if is_sound else ()
+    report.stop_on_errors()
+    if model.words.stems:
+        ports.append(morphology := selection.morphology(final))
+        suspects.warn_of_missing_forms(model.words, morphology, report)
+    if model.chains.plan:
+        ports.append(model.words.phonology)
+    if not ports:
+        report.warn(model.program.start, "this model has nothing to produce", "declare a stem, as in: stem lintu = lintu")
+    preset = tuple(int(final[node]) for node in graph.preset)
+    clock = Ticks(chains.states(graph, places, areas, final), preset, selection.lead, versions)
+    links, spare_links = graph.finished_links(final)
+    nodes = graph.members(graph.pools)
+    network = replace(
+        network,
+        groups=groups,
+        stages=(*network.stages, Stage(tuple(range(graph.first_group, len(groups))), clock)),
+        ports=(*network.ports, *ports),
+        links=links,
+        spare_links=spare_links,
+        frequency=floats(graph.frequency.get(node, 0) for node in nodes),
+        familiarity=floats(graph.familiarity.get(node, 0) for node in nodes),
+    )
+    suspects.warn_of_unreachable_nodes(graph, network, final)
+    listed = (graph.located(projection, groups) for projection in links.projections(network.group_of, len(groups)))
+    return replace(network, projections=(*network.projections, *plans.projections(network.task.reading, final), *listed))
