@@ -12,7 +12,7 @@ from pathlib import Path
 import netc
 import netrun
 from localist_peers import dynamics, jax_batch, numpy_batch, runs_a_second
-from netrun.production.items import Request
+from netrun.tasks.items import Request
 from timing import best_time, report, run_command
 
 CASES = ["nom", "gen", "par", "ine", "ela", "ill", "ade", "abl", "all", "ess", "tra", "abe"]

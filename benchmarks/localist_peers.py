@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_limits
 
 import netc
 from netc.ir.circuit import Reach, Rule
-from netrun.production.items import Request
-from netrun.production.job import Job
-from netrun.production.tracing import Replay
+from netrun.tasks.items import Request
+from netrun.tasks.job import Job
+from netrun.tasks.tracing import Replay
 from timing import CORES, best_time
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import netrun
 from localist_peers import dynamics, jax_batch, numpy_batch, runs_a_second
-from netrun.production.items import Request
+from netrun.tasks.items import Request
 from timing import CORES, best_time, report, run_command
 
 RUNS = 30_000_000

@@ -15,8 +15,8 @@ import netc
 import netrun
 from layer_peers import gated_reader, packed_by_hand, padded_rnn, trainer
 from netc.ir.layers import Operation
-from netrun.kernels.layers.gated import GATES
-from netrun.kernels.layers.layout import Graph, Tile
+from netrun.kernels.unrolled.lstm import GATES
+from netrun.kernels.unrolled.layout import Graph, Tile
 from netrun.learning import updates
 from netrun.learning.updates import Updater
 from timing import CORES, best_time, report, run_command

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from attrs import evolve, frozen
+from msgspec.structs import replace
 
 from netc.base import outputs
 from netc.base.cache import cache_file, trim_cache
@@ -26,23 +26,11 @@ from netc.base.files import (
 from netc.base.notices import log
 from netc.base.stamps import stored_kind
 from netc.ir import storage
-from netc.ir.network import TRAINED, Network, Trained
+from netc.ir.network import Build, Network
+from netc.stored import read_build, read_trained
 from netc.syntax.loader import Loader, bundled_folder, bundled_models, is_bundled, shown
 
 LAST_COMPILED = ".netc-last"
-_KIND = outputs.COMPILED.name
-
-
-@frozen
-class _Build:
-    """What a compiled file holds."""
-
-    network: Network
-    source: str  # relative to the compiled file, so that a folder can be moved; or a bundled name
-    bundled: bool
-    compiler: str  # a hash of the code that made it
-    warnings: str
-    tables: str = ""  # how the user's corpus was read
 
 
 def find_source(name: PathLike) -> Path:
@@ -106,11 +94,11 @@ def load(network: Network | PathLike | None = None) -> Network:
         return network
     path = find_source(_last_compiled() if network is None else network)
     log.info(f"using {shown(path)}")
-    if stored_kind(path) == TRAINED or path.suffix.lower() in (WEIGHTS_SUFFIX, CHECKPOINT_SUFFIX):
-        trained = storage.load(path, TRAINED, Trained)
+    if stored_kind(path) == outputs.WEIGHTS.name or path.suffix.lower() in (WEIGHTS_SUFFIX, CHECKPOINT_SUFFIX):
+        trained = read_trained(path)
         if trained.network is None:
             raise NetcError(f"{path}: holds only weights; name the network that they belong to")
-        return evolve(trained.network, weights=trained.weights, folder=str(path.parent))
+        return replace(trained.network, weights=trained.weights, folder=str(path.parent))
     return _used(*(_refreshed(path) if _is_compiled(path) else (_cached(path), path)))
 
 
@@ -126,52 +114,50 @@ def _is_compiled(path: Path) -> bool:
     return path.suffix.lower() == COMPILED_SUFFIX or stored_kind(path) is not None
 
 
-def _build(source: Path) -> _Build:
+def _build(source: Path) -> Build:
     from netc.compiling import compile_source
 
     compiled = compile_source(source, Loader())
     warnings = render(compiled.warnings)
-    return _Build(compiled.network, source.name, is_bundled(source), _compiler(), warnings, compiled.tables)
+    return Build(compiled.network, source.name, is_bundled(source), _compiler(), warnings, compiled.tables)
 
 
-def _used(build: _Build, source: Path) -> Network:
+def _used(build: Build, source: Path) -> Network:
     if build.tables:
         log.info(build.tables)
     if build.warnings:
         log.warning(build.warnings)
-    if build.network.layers:
-        return evolve(build.network, folder="." if is_bundled(source) else str(source.parent))
-    return build.network
+    return replace(build.network, folder="." if is_bundled(source) else str(source.parent))
 
 
-def _encoded(build: _Build, source: Path, output: Path) -> bytes:
+def _encoded(build: Build, source: Path, output: Path) -> bytes:
     if not build.bundled:
         home = os.path.realpath(source.parent)
         with suppress(ValueError):  # another drive has no relative path
             home = os.path.relpath(home, Path(os.path.realpath(output)).parent)
-        build = evolve(build, source=Path(home, source.name).as_posix())
-    return storage.encoded(_KIND, build)
+        build = replace(build, source=Path(home, source.name).as_posix())
+    return storage.encoded(outputs.COMPILED.name, build)
 
 
-def _cached(source: Path) -> _Build:
+def _cached(source: Path) -> Build:
     """A source's network, from the user's cache if nothing has changed."""
     copy = cache_file("networks", digest(os.path.abspath(source), str(source)) + COMPILED_SUFFIX)
     if copy is None:
         return _build(source)
     with suppress(NetcError):
-        build = storage.load(copy, _KIND, _Build)
+        build = read_build(copy)
         if _is_fresh(build, source):
             return build
     build = _build(source)
     with suppress(NetcError):
-        storage.save(copy, _KIND, build)
+        storage.save(copy, outputs.COMPILED.name, build)
     trim_cache()
     return build
 
 
-def _refreshed(path: Path) -> tuple[_Build, Path]:
+def _refreshed(path: Path) -> tuple[Build, Path]:
     """A compiled file's network, rebuilt if its sources are there and have changed."""
-    build = storage.load(path, _KIND, _Build)
+    build = read_build(path)
     source = Path(
         os.path.normpath(Path(os.path.realpath(path) if path.is_symlink() else path).parent / build.source)
     )
@@ -189,7 +175,7 @@ def _refreshed(path: Path) -> tuple[_Build, Path]:
     return build, source
 
 
-def _is_fresh(build: _Build, source: Path) -> bool:
+def _is_fresh(build: Build, source: Path) -> bool:
     """Whether each file, looked up anew, has the content that it was compiled with."""
     loader, paths = Loader(), list[Path]()
     for dependency in build.network.dependencies:

@@ -11,15 +11,15 @@ if TYPE_CHECKING:
     from netrun.experiments.participants import train_participants as train_participants
     from netrun.experiments.replication import replicate as replicate
     from netrun.experiments.sweep import sweep as sweep
-    from netrun.learning.naming import accuracy as accuracy
-    from netrun.learning.naming import activations as activations
-    from netrun.learning.naming import decide as decide
-    from netrun.learning.naming import name as name
+    from netrun.tasks.naming import accuracy as accuracy
+    from netrun.tasks.naming import activations as activations
+    from netrun.tasks.naming import decide as decide
+    from netrun.tasks.naming import name as name
     from netrun.learning.training import learning_curve as learning_curve
     from netrun.learning.training import train as train
-    from netrun.production.produce import produce as produce
-    from netrun.production.summaries import by_category as by_category
-    from netrun.production.tracing import trace as trace
+    from netrun.tasks.produce import produce as produce
+    from netrun.tasks.summaries import by_category as by_category
+    from netrun.tasks.tracing import trace as trace
     from netrun.reports.experiments import plot_fit as plot_fit
     from netrun.reports.experiments import plot_sweep as plot_sweep
     from netrun.reports.production_plots import plot_slips as plot_slips

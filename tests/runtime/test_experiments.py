@@ -11,7 +11,7 @@ import pytest
 
 import netc
 import netrun
-from netrun.lesions import METHODS
+from netrun.engine.lesions import METHODS
 
 SWEEP = {
     "vary": {"noise": [0, 0.01, 0.02], "seed": [1, 2]},

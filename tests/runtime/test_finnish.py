@@ -7,8 +7,8 @@ import pytest
 
 import netc
 import netrun
-from netrun.production.items import Request
-from netrun.production.slips import INITIAL_CONSONANT, locate
+from netrun.tasks.items import Request
+from netrun.tasks.slips import INITIAL_CONSONANT, locate
 
 CASES = ["nom", "gen", "par", "ine", "ela", "ill", "ade", "abl", "all", "ess", "tra", "abe"]
 FORMS = [*(f"{case}.{number}" for case in CASES for number in ("sg", "pl")), "ins.pl", "com.pl"]

@@ -7,7 +7,7 @@ import pytest
 
 import netc
 import netrun
-from netrun.production.slips import INITIAL_CONSONANT, classify
+from netrun.tasks.slips import INITIAL_CONSONANT, classify
 
 FORMS = {
     "lintu_metso": {"lintu:ine": "linnussa", "metso:ine": "metsossa"},

@@ -10,7 +10,7 @@ import netrun
 from layer_reference import loss, run
 from netrun.kernels import functions
 from netrun.kernels.lanes import WIDTH, load, store
-from netrun.kernels.layers.layout import Objective
+from netrun.kernels.unrolled.layout import Objective
 from netrun.learning.updates import Updater, initial_blocks
 
 

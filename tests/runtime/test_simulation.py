@@ -12,9 +12,9 @@ import netc
 import netrun
 from localist_reference import Run
 from netc.ir.trials import Trials
-from netrun.production.items import Request
-from netrun.production.job import Job
-from netrun.production.tracing import Replay
+from netrun.tasks.items import Request
+from netrun.tasks.job import Job
+from netrun.tasks.tracing import Replay
 
 GOOD = Path(__file__).parents[1] / "programs" / "good"
 

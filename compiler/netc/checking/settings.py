@@ -29,11 +29,12 @@ RUN: Specification = {
     "limit": (1000, Range(1, limits.STEPS, whole=True)),
 }
 
-_PRIME: Specification = {
+PRIME: Specification = {
     "soa": (5, Range(-limits.STEPS, limits.STEPS, whole=True)),
     "duration": (0, Range(0, limits.STEPS, whole=True)),
     "strength": (1, ANY),
 }
+READING: Specification = {"threshold": (0.05, _FRACTION)}
 THRESHOLD = "reading.threshold"
 RATE: Specification = {"rate": (0.1, _FRACTION)}
 
@@ -132,17 +133,26 @@ def declare(
             parameters.declare(prefix + name, value, bounds)
 
 
+def level_of(pool: str) -> str:
+    """The name under which a pool's settings are given: `phonemes` for `phonemes.onset`."""
+    return pool.partition(".")[0]
+
+
+def role_of(pool: str) -> Role:
+    return ROLES.get(pool) or ROLES.get(level_of(pool), Role.PLAIN)
+
+
 def check_run(program: Program, parameters: Parameters, report: Report) -> None:
     settings = (setting for run in program.all(tree.Run) for setting in run.settings)
     declare(parameters, "", known_settings(report, "run", settings, RUN), RUN)
     settings = (setting for statement in program.all(tree.Priming) for setting in statement.settings)
-    declare(parameters, "prime.", known_settings(report, "prime", settings, _PRIME), _PRIME)
+    declare(parameters, "prime.", known_settings(report, "prime", settings, PRIME), PRIME)
 
 
 def declare_reading(program: Program, parameters: Parameters, report: Report, parts: Iterable[Network]) -> None:
     """A network that does not give the threshold reads as its last part does."""
     inherited = [part.values()[THRESHOLD] for part in parts]
-    known: Specification = {"threshold": (inherited[-1] if inherited else 0.05, _FRACTION)}
+    known: Specification = {"threshold": (inherited[-1], _FRACTION)} if inherited else READING
     settings = (setting for statement in program.all(tree.Reading) for setting in statement.settings)
     declare(parameters, "reading.", known_settings(report, "reading", settings, known), known)
 
@@ -173,4 +183,4 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
 
 
 def setting_names() -> list[str]:
-    return [*RUN, *_PRIME, *RATE, *_POOL, *LEVELS, *(name for level in LEVELS.values() for name in level)]
+    return [*RUN, *PRIME, *RATE, *_POOL, *LEVELS, *(name for level in LEVELS.values() for name in level)]

@@ -1,6 +1,6 @@
 """How a word becomes a sequence of patterns over units, and how activations become a word again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Literal
@@ -30,6 +30,7 @@ class Coding(Variant, frozen=True, dict=True):
     ahead: bool = False  # each step's target is the next symbol
     units: tuple[str, ...] = ()
     groups: tuple[Word, ...] = ()  # the consonant groups that decoding chooses among
+    longest: int = 0  # the steps of the longest training word
 
     def check(self) -> None:
         self.alphabet.check()
@@ -46,18 +47,26 @@ class Coding(Variant, frozen=True, dict=True):
         )
         return (*[END] * self.end, *STRESS_UNITS * (self.stress and not joint), *vowels, *alphabet.consonants)
 
-    def fitted(self, words: Iterable[Word]) -> "Coding":
+    def fitted(self, words: Sequence[Word]) -> "Coding":
         """This coding with its units: the declared symbols, and the bigrams of the training words."""
         chunks = {chunk for word in words for chunk in self.chunks(word)} if self.clusters else set()
         extra = {name for chunk in chunks for name in self._names(chunk)}.difference(self._fixed_units)
         groups = {
             tuple(symbol for symbol in chunk if symbol not in self.alphabet.vowel_of) for chunk in chunks
         }
-        return replace(self, units=(*self._fixed_units, *sorted(extra)), groups=tuple(sorted({(), *groups})))
+        units = (*self._fixed_units, *sorted(extra))
+        return replace(self, units=units, groups=tuple(sorted({(), *groups}))).with_longest(words)
+
+    def with_longest(self, words: Sequence[Word]) -> "Coding":
+        """Only an output needs to know."""
+        if self.role == "input":
+            return self
+        candidates = words if self.clusters else [max(words, key=len)]
+        return replace(self, longest=max(len(self.chunks(word)) for word in candidates))
 
     def bare(self) -> "Coding":
         """This coding as a source declares it, before a corpus gives it units."""
-        return replace(self, units=(), groups=())
+        return replace(self, units=(), groups=(), longest=0)
 
     def unit_of(self, symbol: str) -> int:
         """The unit that stands for a symbol of what this coding keeps."""

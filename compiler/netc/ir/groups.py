@@ -9,6 +9,8 @@ from netc.ir.arrays import NONE
 from netc.ir.parameters import Formula
 from netc.ir.records import Origin, Record, Variant
 
+LSTM_GATES = 4
+
 
 class Role(StrEnum):
     """What a group is for. Tasks, pictures and lesions go by this, and never by a name."""
@@ -156,6 +158,11 @@ class Group(Record, frozen=True):
     def has_weights(self) -> bool:
         """Whether what it receives goes through learned blocks."""
         return isinstance(self.rule, Instant | LSTM | Leaky) and self.dynamics is None
+
+    @property
+    def gates(self) -> int:
+        """The net inputs of each unit."""
+        return LSTM_GATES if isinstance(self.rule, LSTM) else 1
 
     @property
     def kind(self) -> str:

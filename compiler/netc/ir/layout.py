@@ -6,13 +6,16 @@ from netc.base import limits
 from netc.base.errors import NetcError
 from netc.ir.arrays import NONE
 from netc.ir.coding import Coding
-from netc.ir.groups import LSTM, Attention, Blend, Dropout, Group, Maximum, Radial, Sum
+from netc.ir.groups import LSTM, Activation, Attention, Blend, Dropout, Group, Instant, Maximum, Radial, Sum
 from netc.ir.projections import Bias, Dense, Projection
 from netc.ir.recipe import Phase
 from netc.ir.stages import Clock, Once, Stage, Ticks
 from netc.ir.task import MEASURES, STRENGTH
 
-LSTM_GATES = 4  # net inputs to a unit
+# Most of a logistic output's units should be off at any step. Started at 0.5, their large common error would
+# saturate the layers below, and a short training would learn nothing.
+_OUTPUT_BIAS = -4.0
+_CODED_SPREAD = 0.5  # few units of a pattern are on, so its weights need not shrink with its size
 
 
 class SizeError(NetcError):
@@ -102,13 +105,28 @@ class Layout:
         """The shape of each block of weights, as senders by receivers."""
         shapes = {}
         for index, bias in self.biases.items():
-            receivers = sizes[index] * (LSTM_GATES if isinstance(self._groups[index].rule, LSTM) else 1)
+            receivers = sizes[index] * self._groups[index].gates
             shapes[bias.block] = (1, receivers)
             for projection, dense in self.dense(index):
                 shapes[dense.block] = (sizes[projection.sender], receivers)
         if sum(rows * columns for rows, columns in shapes.values()) > limits.WEIGHTS:
             raise SizeError(f"these layers have more than the limit of {limits.WEIGHTS:,} weights")
         return shapes
+
+    def initial_weights(self, values: Mapping[str, float]) -> dict[str, float]:
+        """For each block: the value at which a bias starts, or how far from 0 weights are drawn."""
+        numbers = list(values.values())
+        sizes = self.sizes(values)
+        found = {}
+        for index, bias in self.biases.items():
+            group = self._groups[index]
+            usual = _OUTPUT_BIAS if group.is_output and group.rule == Instant(Activation.LOGISTIC) else 0.0
+            found[bias.block] = usual if bias.start == NONE else numbers[bias.start]
+            for projection, dense in self.dense(index):
+                is_coded = self._groups[projection.sender].port != NONE
+                usual = _CODED_SPREAD if is_coded else sizes[projection.sender] ** -0.5
+                found[dense.block] = usual if dense.spread == NONE else numbers[dense.spread]
+        return found
 
     def dense(self, group: int) -> list[tuple[Projection, Dense]]:
         return [(p, p.form) for p in self.incoming[group] if isinstance(p.form, Dense)]

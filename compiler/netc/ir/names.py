@@ -36,6 +36,8 @@ def find_nodes(network: Network, name: str) -> list[int]:
     """The nodes that have some run of the parts of their full names, such as `onset` or `onset.l`."""
     wanted = f".{normal(name)}."
     nodes = [node for node, label in enumerate(network.labels) if wanted in f".{label}."]
+    if not network.names:
+        raise NetcError(f"{network.name} has only layers, whose units have no names")
     if not nodes:
         known = [*(group.name for group in network.groups), *network.names, *network.labels]
         raise NetcError(unknown("node or pool", name, known))

@@ -11,15 +11,15 @@ from msgspec.structs import replace
 from netc.base.errors import normal
 from netc.base.files import digest
 from netc.base.results import html_table
-from netc.ir.arrays import Floats, Ints, floats
+from netc.ir.arrays import NONE, Floats, Ints, floats
 from netc.ir.coding import Coding
 from netc.ir.corpus import Corpus
-from netc.ir.groups import Group
+from netc.ir.groups import Dropout, Group, Leaky, Radial
 from netc.ir.layout import Layout
-from netc.ir.parameters import Parameter, evaluate
+from netc.ir.parameters import Parameter, evaluate, names_in
 from netc.ir.ports import Port
-from netc.ir.projections import Links, Projection, no_links
-from netc.ir.recipe import Phase
+from netc.ir.projections import Bias, Dense, Links, Projection, no_links
+from netc.ir.recipe import Phase, PhaseNumbers
 from netc.ir.records import Record
 from netc.ir.stages import Stage, Ticks
 from netc.ir.task import Task
@@ -118,12 +118,41 @@ class Network(Record, frozen=True, eq=False, dict=True):
         """By node."""
         return np.repeat(np.arange(len(self.groups), dtype=np.int32), np.diff(self.first_node))
 
+    @cached_property
+    def layer_settings(self) -> list[str]:
+        """The parameters that the layers' weights or readings can depend on."""
+        indices = [self.task.threshold, *(group.size for group in self.groups)]
+        formulas = [phase.scale for phase in self.phases]
+        for group in self.groups[: len(self.layout.layers)]:
+            match group.rule:
+                case Dropout(rate) | Leaky(rate=rate):
+                    indices.append(rate)
+                case Radial(width, gain):
+                    indices.append(width)
+                    formulas.append(gain)
+        for projection in self.projections:
+            match projection.form:
+                case Dense(spread=setting) | Bias(start=setting):
+                    indices.append(setting)
+        names = {self.parameters[index].name for index in indices if index != NONE}
+        names.update(name for formula in formulas for name in names_in(formula))
+        names.update(f"{phase.name}.{name}" for phase in self.phases for name in PhaseNumbers._fields)
+        for parameter in reversed(self.parameters):  # each follows those that it is worked out from
+            if parameter.name in names:
+                names.update(names_in(parameter.formula))
+        return [parameter.name for parameter in self.parameters if parameter.name in names]
+
+    @cached_property
+    def _spare_settings(self) -> list[int]:
+        return np.unique(self.spare_links.parameter).tolist()  # type: ignore[no-any-return]
+
     def with_links_of(self, settings: Collection[str]) -> "Network":
         """The network with the links that these settings make, even where its source leaves them out."""
         names = set(map(normal, settings))
-        wanted = np.isin(self.spare_links.parameter, [i for i, p in enumerate(self.parameters) if p.name in names])
-        if not wanted.any():
+        given = [index for index in self._spare_settings if self.parameters[index].name in names]
+        if not given:
             return self
+        wanted = np.isin(self.spare_links.parameter, given)
         links = self.links.joined(self.spare_links.chosen(wanted))
         return replace(self, links=links, spare_links=self.spare_links.chosen(~wanted))
 

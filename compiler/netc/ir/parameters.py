@@ -74,6 +74,21 @@ def calculate(formula: Formula, values: Mapping[str, Any]) -> Any:
     return stack.pop()
 
 
+def written(formula: Formula) -> str:
+    """As a source would write it."""
+    stack: list[str] = []
+    for term in formula:
+        if not isinstance(term, str):
+            stack.append(f"{term:g}")
+        elif term not in OPERATORS:
+            stack.append(term)
+        elif OPERATORS[term].nin == 1:
+            stack[-1] = f"{term.removesuffix('()')}({stack[-1]})"
+        else:
+            stack[-2:] = [f"({stack[-2]} {term} {stack[-1]})"]
+    return stack[0][1:-1] if stack[0].startswith("(") else stack[0]
+
+
 def evaluate(parameters: Sequence[Parameter], overrides: Mapping[str, float]) -> dict[str, float]:
     """Every parameter's value, in order, once the overrides are applied."""
     given = {normal(name): value for name, value in overrides.items()}

@@ -36,6 +36,11 @@ class Dense(Variant, frozen=True):
     frozen: bool = False
 
 
+def block_name(sender: str, receiver: str, timing: Timing) -> str:
+    when = {Timing.PREVIOUS: "previous.", Timing.LAST: "last."}.get(timing, "")
+    return f"{when}{sender}->{receiver}"
+
+
 class Bias(Variant, frozen=True):
     """A learned input to each unit. It has no sender."""
 

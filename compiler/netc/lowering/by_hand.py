@@ -3,14 +3,14 @@
 from collections import defaultdict
 
 from netc.base.errors import nearest, suggest
-from netc.checking.settings import LEVELS
+from netc.checking.settings import LEVELS, level_of
 from netc.checking.tables import SourceTable
 from netc.checking.words import familiarities, frequency_in
 from netc.ir.arrays import NONE
 from netc.ir.groups import Role
 from netc.ir.parameters import Range
 from netc.ir.projections import Timing
-from netc.lowering.graph import Graph, level_of
+from netc.lowering.graph import Graph
 from netc.syntax import tree
 
 _COPIES = Range(1, 100_000, whole=True)

@@ -9,7 +9,8 @@ from netc.checking.chains import END, PHONEME_AREAS, successor
 from netc.ir.arrays import NONE, Ints
 from netc.ir.parameters import Range
 from netc.ir.stages import Area, Kind, Route, State
-from netc.lowering.graph import Graph, level_of
+from netc.checking.settings import level_of
+from netc.lowering.graph import Graph
 from netc.syntax import tree
 
 _STEPS = Range(0, limits.STEPS, whole=True)

@@ -11,7 +11,7 @@ from netc.base import limits
 from netc.base.diagnostics import Report, Span
 from netc.base.errors import listing
 from netc.checking.model import Model
-from netc.checking.settings import FIXED_POOLS, ROLES
+from netc.checking.settings import FIXED_POOLS, level_of, role_of
 from netc.ir import groups as rules
 from netc.ir.arrays import NONE, Ints
 from netc.ir.groups import DYNAMICS, Dynamics, Group, Role, Rule
@@ -24,9 +24,7 @@ def origin_of(span: Span) -> Origin:
     return Origin(span.file.name, span.line, span.column)
 
 
-def level_of(pool: str) -> str:
-    """The name under which a pool's settings are given: `phonemes` for `phonemes.onset`."""
-    return pool.partition(".")[0]
+
 
 
 class Graph:
@@ -88,8 +86,7 @@ class Graph:
         return self._pools_of[item] if isinstance(item, int) else item
 
     def role_of(self, item: int | str) -> Role:
-        pool = self.pool_of(item)
-        return ROLES.get(pool) or ROLES.get(level_of(pool), Role.PLAIN)
+        return role_of(self.pool_of(item))
 
     def link(
         self,

@@ -20,13 +20,11 @@ from netc.ir.corpus import Corpus
 from netc.ir.groups import Group
 from netc.ir.layout import SizeError
 from netc.ir.network import Network
-from netc.ir.projections import Bias, Dense, Direct, Form, Projection, Stored, Timing
+from netc.ir.projections import Bias, Dense, Direct, Form, Projection, Stored, Timing, block_name
 from netc.ir.stages import Once, Stage, Symbols
 from netc.ir.task import MEASURES, Decision, Task
 from netc.lowering.graph import origin_of
 from netc.syntax import tree
-
-_IN_BLOCK_NAMES = {Timing.PREVIOUS: "previous.", Timing.LAST: "last."}
 
 
 def with_layers(network: Network, model: Model, report: Report) -> Network:
@@ -91,7 +89,7 @@ def _form(name: str, wire: Wire, drafts: Mapping[str, Draft]) -> Form:
     if not draft.has_weights:
         return Stored() if isinstance(draft.rule, rules.Radial) else Direct()
     source = sender.wires[0].layer if isinstance(sender.rule, rules.Dropout) else wire.layer
-    return Dense(wire.block or f"{_IN_BLOCK_NAMES.get(wire.timing, '')}{source}->{name}", wire.spread, draft.frozen)
+    return Dense(wire.block or block_name(source, name, wire.timing), wire.spread, draft.frozen)
 
 
 def _task(network: Network, model: Model, reading: int, report: Report) -> Task:
@@ -125,7 +123,8 @@ def _fitted(
     known: dict[Coding, Coding] = {}
     for part, network in parts.items():
         for coding in network.codings:
-            if known.setdefault(coding.bare(), coding) != coding:
+            earlier = known.setdefault(coding.bare(), coding)
+            if (earlier.units, earlier.groups) != (coding.units, coding.groups):
                 title = f"this part codes the {coding.alphabet.column} with other units than an earlier one"
                 report.error(part.name.span, title)
     for coding, at in codings.items():

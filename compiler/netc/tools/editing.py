@@ -79,7 +79,7 @@ class Workspace:
             for row in inspect(network)
             if row.get("layer") == word
         ]
-        if not lines and network.circuit:
+        if not lines:
             with suppress(NetcError):
                 links = inspect(network, word).rows
                 lines = [

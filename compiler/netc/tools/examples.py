@@ -41,5 +41,9 @@ def copy_example(name: str, folder: PathLike = ".") -> list[Path]:
 def _sources(path: Path) -> Iterator[tuple[Path, str]]:
     program = read_program(path, Loader(), Report())
     yield from ((path, file.text) for file, path in program.paths.items())
+    for table in program.all(tree.Table):
+        found = program.locate(table.path, Report())
+        if found and found.is_relative_to(bundled_folder()):  # a bundled corpus is found from anywhere
+            yield found, read_text(found)
     for part in program.all(tree.Part):
         yield from _sources(program.locate(part.path, Report()) or path)

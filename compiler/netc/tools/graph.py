@@ -4,14 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from netc import pictures
 from netc.base.errors import NetcError, normal, unknown
 from netc.base.figures import COLOURS, claim_figure, drawing, save_figure
 from netc.base.files import PathLike, one_command
 from netc.builds import load
-from netc.ir import picture
-from netc.ir.circuit import Circuit, Kind
-from netc.ir.layers import ONCE, LayerGraph, Operation, Via
+from netc.ir.groups import Dropout, Role
+from netc.ir.morphology import Morphology
+from netc.ir.names import find_nodes, with_parts
 from netc.ir.network import Network
+from netc.ir.projections import Timing
+from netc.ir.stages import Once
 
 _KIND = "graph"
 _MOST_NODES = 400
@@ -25,52 +28,53 @@ def graph(
     with one_command():
         network = load(network)
         claim_figure(output, _KIND, force)
-        numbers = list(network.values().values())
-        if network.layers:
-            if word is not None:
-                raise NetcError("a network of layers has no part that belongs to one word")
-            _draw_layers(network.layers, numbers, output, force)
-        elif network.circuit:
-            _draw_circuit(network.circuit, numbers, _chosen(network, network.circuit, word), output, force)
+        if word is None and network.layout.layers:
+            _draw_groups(network, output, force)
+        else:
+            _draw_nodes(network, _chosen(network, word), output, force)
 
 
-def _chosen(network: Network, circuit: Circuit, word: str | None) -> set[int]:
-    chosen, links = np.full(len(circuit.names), word is None), circuit.links
-    if word is not None and network.morphology:
-        stems = {stem.name: stem.node for stem in network.morphology.stems}
+def _chosen(network: Network, word: str | None) -> set[int]:
+    chosen = np.full(len(network.names), word is None)
+    links = network.links
+    morphology = network.port(Morphology)
+    if not network.names:
+        raise NetcError("a network of layers has no part that belongs to one word")
+    if word is not None and morphology:
+        stems = {stem.name: stem.node for stem in morphology.stems}
         if normal(word) not in stems:
             raise NetcError(unknown("stem", word, stems))
         chosen[stems[normal(word)]] = True
-        chosen = circuit.with_parts(chosen)
+        chosen = with_parts(network, chosen)
     elif word is not None:
-        own, single = circuit.find(word), links.receiver < len(chosen)
-        touching = single & (np.isin(links.sender, own) | np.isin(links.receiver, own))
+        own = find_nodes(network, word)
+        touching = (links.receiver < len(chosen)) & (np.isin(links.sender, own) | np.isin(links.receiver, own))
         chosen[[*own, *links.sender[touching], *links.receiver[touching]]] = True
-    areas = set(circuit.pool_of[chosen].tolist())
-    chosen[[state.node for state in circuit.states if state.kind < Kind.JUNCTION and state.area in areas]] = (
-        True
-    )
+    groups = set(network.group_of[chosen].tolist())
+    for state in network.ticks.states:
+        if any(area.group in groups for area in state.areas):
+            chosen[state.node] = True
     if chosen.sum() > _MOST_NODES:
         raise NetcError(f"{chosen.sum():,} nodes are too many to draw; choose one word's part with --word")
     return set(np.flatnonzero(chosen).tolist())
 
 
-def _draw_circuit(
-    circuit: Circuit, numbers: list[float], chosen: set[int], output: PathLike, force: bool
-) -> None:
+def _draw_nodes(network: Network, chosen: set[int], output: PathLike, force: bool) -> None:
     from matplotlib.patches import FancyBboxPatch
 
-    laid, links = picture.picture(circuit, chosen), circuit.links
-    with drawing(picture.WIDTH / _PIXELS_AN_INCH, (laid.height + 30) / _PIXELS_AN_INCH) as figure:
-        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, picture.WIDTH), ylim=(laid.height + 30, 0))
+    laid = pictures.picture(network, chosen)
+    links = network.links
+    numbers = list(network.values().values())
+    with drawing(pictures.WIDTH / _PIXELS_AN_INCH, (laid.height + 30) / _PIXELS_AN_INCH) as figure:
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, pictures.WIDTH), ylim=(laid.height + 30, 0))
         axes.set_axis_off()
         figure.set_layout_engine("none")
-        for link in picture.drawn_links(circuit, laid):
+        for link in pictures.drawn_links(network, laid):
             a, b = sorted(
                 (laid.nodes[links.sender[link]], laid.nodes[links.receiver[link]]), key=lambda box: box.y
             )
             inhibits = links.factor[link] * numbers[links.parameter[link]] < 0
-            ends = [a.x + a.width / 2, b.x + b.width / 2], [a.y + picture.NODE_HEIGHT, b.y]
+            ends = [a.x + a.width / 2, b.x + b.width / 2], [a.y + pictures.NODE_HEIGHT, b.y]
             axes.plot(
                 *ends,
                 color=COLOURS[int(inhibits)],
@@ -85,7 +89,7 @@ def _draw_circuit(
                 FancyBboxPatch(
                     corner,
                     box.width - 10,
-                    picture.NODE_HEIGHT - 10,
+                    pictures.NODE_HEIGHT - 10,
                     "round,pad=5",
                     fc=fill,
                     ec="#333",
@@ -95,7 +99,7 @@ def _draw_circuit(
             )
             axes.text(
                 box.x + box.width / 2,
-                box.y + picture.NODE_HEIGHT / 2,
+                box.y + pictures.NODE_HEIGHT / 2,
                 box.text,
                 ha="center",
                 va="center",
@@ -120,13 +124,17 @@ def _draw_circuit(
         save_figure(figure, output, _KIND, force)
 
 
-def _draw_layers(spec: LayerGraph, numbers: list[float], output: PathLike, force: bool) -> None:
-    sizes, ranks = spec.sizes(numbers), dict[int, int]()
-    for index, layer in enumerate(spec.layers):
-        if layer.operation != Operation.DROPOUT:
-            ranks[index] = max(
-                (ranks.get(spec.sender(s), -1) + 1 for s in layer.sources if s.via != Via.PREVIOUS), default=0
-            )
+def _draw_groups(network: Network, output: PathLike, force: bool) -> None:
+    layout = network.layout
+    sizes = layout.sizes(network.values())
+    ranks: dict[int, int] = {}
+    for index in layout.layers:
+        if not isinstance(network.groups[index].rule, Dropout):
+            earlier = (layout.source(p) for p in layout.incoming[index] if p.timing != Timing.PREVIOUS)
+            ranks[index] = max((ranks.get(sender, -1) + 1 for sender in earlier), default=0)
+    for role in (Role.PLAN, Role.PHONEME):  # the pools that speak what the layers read
+        rank = max(ranks.values()) + 1
+        ranks |= {index: rank for index, group in enumerate(network.groups) if group.role == role}
     rows = [[index for index in ranks if ranks[index] == rank] for rank in range(max(ranks.values()) + 1)]
     places = {
         index: (column - (len(row) - 1) / 2, rank)
@@ -142,24 +150,26 @@ def _draw_layers(spec: LayerGraph, numbers: list[float], output: PathLike, force
         figure.set_layout_engine("none")
         boxes: dict[int, Any] = {}
         for index, place in places.items():
-            layer = spec.layers[index]
-            kind = (layer.activation if layer.operation == Operation.UNITS else layer.operation).name.lower()
-            context = ", with context" * any(s.layer == index for s in layer.sources)
+            group = network.groups[index]
+            context = ", with context" if index in layout.senders(index) else ""
             style = {
                 "boxstyle": "round,pad=0.4",
-                "fc": "#e8e8e8" if layer.clock == ONCE else "white",
+                "fc": "#e8e8e8" if isinstance(layout.clocks[index], Once) else "white",
                 "ec": "#333",
             }
             boxes[index] = axes.text(
                 *place,
-                f"{layer.name}\n{sizes[index]:,} {kind}{context}",
+                f"{group.name}\n{sizes[index]:,} {group.kind}{context}",
                 ha="center",
                 va="center",
                 bbox=style,
             )
         for index, (x, y) in places.items():
-            for source in (s for s in spec.layers[index].sources if spec.sender(s) != index):
-                sender, late = spec.sender(source), source.via == Via.PREVIOUS
+            for projection in layout.incoming[index]:
+                sender = layout.source(projection)
+                if sender == index or sender not in places:
+                    continue
+                late = projection.timing == Timing.PREVIOUS and index in layout.layers
                 bend = 0.45 if late or y - places[sender][1] > 1 else 0
                 arrow = {
                     "arrowstyle": "-|>",

@@ -18,7 +18,7 @@ class NetLexer(RegexLexer):
             (r"(\d+\.\d*|\.\d+|\d+)([eE][+-]?\d+)?(?![\w.])", Number),
             (words(keywords(), suffix=r"\b"), Keyword),
             (r"<->|->|[-+*/^=%]", Operator),
-            (r"[{}(),.]", Punctuation),
-            (r'[^\s#"{}(),.=+*/^%<>-]+', Name),
+            (r"[{}\[\](),.]", Punctuation),
+            (r'[^\s#"{}\[\](),.=+*/^%<>-]+', Name),
         ]
     }

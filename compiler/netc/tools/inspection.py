@@ -5,80 +5,71 @@ from textwrap import shorten
 
 import numpy as np
 
-from netc.base.errors import NetcError
 from netc.base.files import PathLike
 from netc.base.results import Row, Table
 from netc.builds import load
 from netc.ir.arrays import NONE
-from netc.ir.circuit import Circuit, Reach
-from netc.ir.layers import ONCE, Layer, LayerGraph, Operation, Via
+from netc.ir.morphology import Morphology
+from netc.ir.names import find_nodes
 from netc.ir.network import Network
+from netc.ir.projections import Timing
+from netc.ir.stages import Symbols
 
 INSPECTION = "inspection"
 
-_WHEN = {Reach.ALWAYS: "", Reach.IF_ACTIVE: "if active", Reach.ON_SELECTION: "on selection"}
+_WHEN_OF_LINKS = {Timing.PREVIOUS: "", Timing.IF_ACTIVE: "if active", Timing.ON_SELECTION: "on selection"}
+_WHEN_OF_LAYERS = {Timing.PREVIOUS: "previous ", Timing.LAST: "last "}
 
 
 def inspect(network: Network | PathLike | None = None, node: str | None = None) -> Table:
-    """The network's pools or layers, with its counts and parameters as the summary; or the links of some nodes."""
+    """The network's layers and pools, with its counts and parameters as the summary; or the links of some nodes."""
     network = load(network)
     provenance = {"network": network.name, "source_hash": network.source_hash}
     values = network.values()
-    circuit = network.circuit
     if node is not None:
-        if circuit is None:
-            raise NetcError(f"{network.name} has no localist nodes")
-        return Table.of(
-            _links(circuit, list(values.values()), circuit.find(node)), provenance, kind=INSPECTION
-        )
-    summary: Row = {"nodes": 0, "links": 0}
-    rows: list[Row] = []
-    if circuit:
-        summary = {"nodes": len(circuit.names), "links": len(circuit.links)}
-        for pool in circuit.pools:
-            names = circuit.names[pool.start : pool.stop]
-            rows.append({"pool": pool.name, "nodes": len(names), "names": shorten(", ".join(names[:30]), 60)})
-    if graph := network.layers:
-        sizes = graph.sizes(list(values.values()))
-        blocks = graph.blocks(sizes)
-        summary = {
-            "nodes": sum(sizes),
-            "links": sum(senders * receivers for senders, receivers in blocks.values()),
-        }
-        summary |= {f"{name}_words": len(graph.corpus.rows(name)) for name in graph.corpus.sets}
-        rows += [_layer(graph, layer, size) for layer, size in zip(graph.layers, sizes, strict=True)]
-    if network.morphology:
-        summary["stems"] = len(network.morphology.stems)
+        links = _links(network, list(values.values()), find_nodes(network, node))
+        return Table.of(links, provenance, kind=INSPECTION)
+    layout = network.layout
+    sizes = layout.sizes(values)
+    weights = sum(senders * receivers for senders, receivers in layout.blocks(sizes).values())
+    summary: Row = {"nodes": sum(sizes), "links": len(network.links) + weights}
+    if network.corpus.words:
+        summary |= {f"{name}_words": len(network.corpus.rows(name)) for name in network.corpus.sets}
+    if morphology := network.port(Morphology):
+        summary["stems"] = len(morphology.stems)
     summary["parameters"] = {p.name: values[p.name] for p in network.parameters if p.named and p.used}
+    rows = [_layer(network, index, sizes[index]) for index in layout.layers]
+    for group in network.groups[len(rows) :]:
+        names = shorten(", ".join(group.labels[:30]), 60)
+        rows.append({"pool": group.name, "nodes": len(group.labels), "names": names})
     return Table.of(rows, provenance, summary, INSPECTION)
 
 
-def _layer(graph: LayerGraph, layer: Layer, size: int) -> Row:
-    kind = layer.activation if layer.operation == Operation.UNITS else layer.operation
-    clock = "word" if layer.clock == ONCE else f"{graph.codings[layer.clock].role} step"
-    sources = (
-        f"{source.via.name.lower()} " * (source.via in (Via.PREVIOUS, Via.LAST))
-        + graph.layers[graph.sender(source)].name
-        for source in layer.sources
+def _layer(network: Network, index: int, size: int) -> Row:
+    layout = network.layout
+    clock = layout.clocks[index]
+    senders = (
+        _WHEN_OF_LAYERS.get(projection.timing, "") + network.groups[layout.source(projection)].name
+        for projection in layout.incoming[index]
     )
     return {
-        "layer": layer.name,
+        "layer": network.groups[index].name,
         "nodes": size,
-        "kind": kind.name.lower(),
-        "runs_each": clock,
-        "from": ", ".join(sources),
+        "kind": network.groups[index].kind,
+        "runs_each": f"{network.codings[clock.port].role} step" if isinstance(clock, Symbols) else "word",
+        "from": ", ".join(senders),
     }
 
 
-def _links(circuit: Circuit, values: list[float], nodes: list[int]) -> Iterator[Row]:
-    links = circuit.links
-    labels = [*circuit.labels, *(pool.name for pool in circuit.pools)]
-    receivers = [*nodes, *(len(circuit.names) + circuit.pool_of[nodes])]
+def _links(network: Network, values: list[float], nodes: list[int]) -> Iterator[Row]:
+    links = network.links
+    labels = [*network.labels, *(group.name for group in network.groups)]
+    receivers = [*nodes, *(len(network.names) + network.group_of[nodes])]
     for link in np.flatnonzero(np.isin(links.sender, nodes) | np.isin(links.receiver, receivers)):
         gate = "" if links.gate[link] == NONE else f"while {labels[links.gate[link]]}"
         yield {
             "sender": labels[links.sender[link]],
             "receiver": labels[links.receiver[link]],
             "weight": float(links.factor[link]) * values[links.parameter[link]],
-            "when": f"{_WHEN[Reach(links.reach[link])]} {gate}".strip(),
+            "when": f"{_WHEN_OF_LINKS[Timing(links.timing[link])]} {gate}".strip(),
         }

@@ -99,7 +99,7 @@ def name(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read words aloud, with a latency for each."""
-    from netrun.learning.naming import ACTIVATIONS, NAMING, stimuli_from
+    from netrun.tasks.naming import ACTIVATIONS, NAMING, stimuli_from
     from netrun.reports.pages import VIEW
 
     wanted, parameters = wanted_words(words, file), overrides(settings)
@@ -145,7 +145,7 @@ def decide(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Call each string a word or a nonword, with a latency."""
-    from netrun.learning.naming import DECISION
+    from netrun.tasks.naming import DECISION
 
     wanted, parameters = wanted_words(words, file), overrides(settings)
     model = netc.load(network)

@@ -57,9 +57,9 @@ def produce(
         raise UsageError("--trace, --view and a plot of curves need a single --target")
     if nodes and not (trace or plot):
         raise UsageError("--nodes needs --trace or --plot" + "; --view chooses its own nodes" * bool(view))
-    from netrun.production.produce import PRODUCTION
-    from netrun.production.slips import REFUSED
-    from netrun.production.tracing import TRACE
+    from netrun.tasks.produce import PRODUCTION
+    from netrun.tasks.slips import REFUSED
+    from netrun.tasks.tracing import TRACE
     from netrun.reports.pages import VIEW
     from netrun.reports.production import describe
     from netrun.reports.production_plots import PRODUCTION_PLOT

@@ -22,7 +22,7 @@ from netrun.evaluation.statistics import difference, mean
 from netrun.evaluation.variables import lexical_variables, stress_typicality
 from netrun.kernels.arrays import Array
 from netrun.learning.model import Model
-from netrun.lesions import Lesion, read_lesions
+from netrun.engine.lesions import Lesion, read_lesions
 from netrun.provenance import chosen_seed
 
 FINDINGS, ITEMS = "findings", "items"  # kinds of result

@@ -15,7 +15,7 @@ from netrun.evaluation.findings import finding, tally
 from netrun.evaluation.nonwords import PRONUNCIATION, Nonwords, mark, pronunciation_in
 from netrun.evaluation.statistics import Estimate, anova, mean
 from netrun.learning.model import Model
-from netrun.learning.naming import WORD_HEADINGS
+from netrun.tasks.naming import WORD_HEADINGS
 
 _MOST_LEVELS, _MOST_FACTORS = 20, 4
 

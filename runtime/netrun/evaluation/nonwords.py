@@ -14,7 +14,7 @@ from netc.base.tables import InputTable, Record, read_table
 from netc.ir.alphabet import Alphabet, Word
 from netrun.evaluation.findings import finding, share, tally
 from netrun.learning.model import Model
-from netrun.learning.naming import WORD_HEADINGS
+from netrun.tasks.naming import WORD_HEADINGS
 
 PRONUNCIATION = {"pronunciation": ("phonemes", "reading", "ipa", "transcription", "pron", "phonology")}
 _OPTIONAL = {**PRONUNCIATION, "set": (), "percent": ("count", "share", "proportion")}

@@ -4,7 +4,7 @@ import numpy as np
 
 from netc.base.notices import Progress, no_progress
 from netc.base.results import Table
-from netrun.production.produce import produce
+from netrun.tasks.produce import produce
 from netrun.provenance import bundled, chosen_seed
 
 CATEGORIES = ("correct", "semantic", "formal", "mixed", "unrelated", "nonword")

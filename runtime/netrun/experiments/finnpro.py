@@ -7,7 +7,7 @@ from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table
 from netrun.intervals import wilson
 from netrun.production import slips
-from netrun.production.produce import produce
+from netrun.tasks.produce import produce
 from netrun.provenance import bundled, chosen_seed
 
 # The paper's counts among the first 100 errors of each condition (one row sums to 99), in this order:

@@ -20,9 +20,9 @@ from netrun.experiments.observations import Observation, Observed, read_observat
 from netrun.experiments.search import CRITERIA, log_likelihoods, search, spread_out
 from netrun.kernels.arrays import Array
 from netrun.kernels.noise import stream_key
-from netrun.production.items import Request
-from netrun.production.job import Job
-from netrun.production.slips import OTHER
+from netrun.tasks.items import Request
+from netrun.tasks.job import Job
+from netrun.tasks.slips import OTHER
 from netrun.production.tasks import task_of
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count

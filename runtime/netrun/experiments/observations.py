@@ -15,7 +15,7 @@ from netc.base.headings import refuse_misspelt
 from netc.base.notices import log
 from netc.base.tables import InputTable, Record, read_table
 from netrun.kernels.arrays import Array
-from netrun.production.items import Request
+from netrun.tasks.items import Request
 
 NON_NAMING, IGNORED = "non_naming", "ignore"  # what a column can count as, besides a category
 WHOLES = {"counts": 0, "proportions": 1, "percentages": 100}  # what a row adds up to; 0 for any number

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from attrs import evolve
+from msgspec.structs import replace
 
 import netc
 from netc.base import outputs
@@ -14,10 +14,9 @@ from netc.base.notices import Progress, log, no_progress
 from netc.ir.network import Network
 from netc.ir.weights import Weights
 from netrun.experiments.cluster import run_tasks
-from netrun.learning.machine import layers_of
 from netrun.learning.schedule import Schedule
 from netrun.learning.training import train
-from netrun.learning.weights import encoded, find_weights, identity, own_path, starting_blocks, with_weights
+from netrun.engine.weights import encoded, find_weights, identity, own_path, starting_blocks, with_weights
 from netrun.threads import thread_count
 
 _MOST = 1000
@@ -37,7 +36,7 @@ def train_participants(
     """The files NAME.seed1.weights and so on. Those that are missing are trained, each on one thread."""
     require_range("participants", count, 1, _MOST)
     overrides = dict(parameters or {})
-    network = with_weights(evolve(netc.load(network), weights=None), overrides, own=False)
+    network = with_weights(replace(netc.load(network), weights=None), overrides, own=False)
     paths = {
         seed: own_path(network).with_suffix(f".seed{seed}{WEIGHTS_SUFFIX}") for seed in range(1, count + 1)
     }
@@ -62,7 +61,7 @@ def _fault(network: Network, path: Path, seed: int, updates: int | None, overrid
     weights = find_weights(network, overrides, path)[0]
     if unset := [f"{name}={value:g}" for name, value in weights.overrides.items() if name not in overrides]:
         return f"was trained with {listing(unset, 'and')}; give that with --set"
-    if weights.planned != Schedule(layers_of(network).phases, network.values(overrides), updates).total:
+    if weights.planned != Schedule(network.phases, network.values(overrides), updates).total:
         return f"was trained for {weights.planned:,} updates; give --updates {weights.planned}"
     if (weights.seed, weights.updates) != (seed, weights.planned):
         return f"is not a whole training from seed {seed}; give it with --weights"

@@ -1,117 +1,87 @@
-"""What a sweep does at one point, for each family of model. A subject can be sent to another machine."""
+"""What a sweep does at one point. A subject can be sent to another machine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from netc.base.errors import NetcError
 from netc.base.results import Row
 from netc.ir.network import Network
-from netrun.evaluation.nonwords import Nonwords, mark
+from netc.ir.task import CORRECT
+from netrun.engine.batches import RunawayError
+from netrun.engine.conditions import Conditions
+from netrun.engine.simulator import Simulator
+from netrun.engine.trials import Runs
+from netrun.evaluation.marking import mark
+from netrun.evaluation.nonwords import Nonwords
+from netrun.evaluation.subject import Subject
 from netrun.intervals import wilson
-from netrun.learning.model import Model
-from netrun.learning.training import train
-from netrun.lesions import Lesion
-from netrun.production.batches import RunawayError
-from netrun.production.items import Request
-from netrun.production.job import Job
+from netrun.tasks import latencies, rows
+from netrun.tasks.accuracy import read_rows
+from netrun.tasks.items import Item, Request
+from netrun.tasks.job import Job, Result
 
 
 @frozen(eq=False)
-class Speaker:
+class Targets:
+    """Some items, with a row for each of their outputs."""
+
     network: Network
     requests: Sequence[Request]
-    competitor: str | None
     runs: int
-    pairs: bool
     strict: bool
-    settings: tuple[str, ...]  # the parameters that are set or varied
 
     @cached_property
     def job(self) -> Job:
-        return Job(
-            self.network,
-            self.requests,
-            self.competitor,
-            settings=self.settings,
-            strict=self.strict,
-            pairs=self.pairs,
-        )
+        return Job(self.network, self.requests, strict=self.strict)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return self.job.columns
+        return rows.columns_of(self.job, rows.OUTPUT_COLUMNS)
 
-    def check(self, overrides: Mapping[str, float], lesions: Sequence[Lesion]) -> None:
-        self.job.values(overrides, varied=True)
+    def check(self, conditions: Conditions) -> None:
+        self.job.check(conditions.parameters, self.network.values(conditions.parameters), varied=True)
 
-    def rows(
-        self, overrides: Mapping[str, float], lesions: Sequence[Lesion], seed: int, threads: int
-    ) -> list[Row]:
+    def rows(self, simulator: Simulator) -> list[Row]:
+        job = self.job
         try:
-            return self.job.rows(self.job.values(overrides, varied=True), seed, self.runs, lesions, threads)
+            results = job.run(simulator, Runs(self.runs), screened=True)
         except RunawayError as error:  # the other points still mean something
-            return self.job.refused(str(error))
+            problems = dict.fromkeys(job.items, str(error)) | job.problems
+            results = [Result(p, job.items.get(p, Item("")), [], problems[p]) for p in range(len(self.requests))]
+        return rows.output_rows(job, simulator, results)
 
 
 @frozen(eq=False)
-class Pupil:
-    """With `retrain`, each point trains its own weights from its seed."""
+class WordSets:
+    """Lists of words with their right readings, or else the corpus's own sets, with a row for each."""
 
     network: Network
-    lists: Sequence[Nonwords]  # none, for the corpus's own sets
-    retrain: bool
-    updates: int | None
+    lists: Sequence[Nonwords]
 
-    columns = ("set", "category", "count", "runs", "rate", "rate_low", "rate_high", "latency")
+    columns = ("set", "category", "count", "runs", "rate", "rate_low", "rate_high", *latencies.COLUMNS)
 
-    def check(self, overrides: Mapping[str, float], lesions: Sequence[Lesion]) -> None:
-        self.network.values(overrides)
+    def check(self, conditions: Conditions) -> None:
+        self.network.values(conditions.parameters)
 
-    def rows(
-        self, overrides: Mapping[str, float], lesions: Sequence[Lesion], seed: int, threads: int
-    ) -> list[Row]:
-        network = self.network
-        if self.retrain:
-            network = train(
-                network,
-                seed=seed,
-                updates=self.updates,
-                parameters=overrides,
-                threads=1,
-                save=False,
-            )
-        model = Model(network, None, overrides, None, threads, lesions, seed)
-        corpus, marks = model.spec.corpus, {}
-        for name in () if self.lists else filter(corpus.rows, corpus.sets):
-            members = corpus.distinct_rows(name)
-            readings = model.read_rows(members)
-            marks[name] = model.right(members, readings.said), model.latencies(readings).tolist()
-        for words in self.lists:
-            items, unreadable = mark(model, words, list(words.readings))
-            if unreadable or any("target" not in item for item in items):
-                word = next(
-                    word
-                    for word in words.readings
-                    if not any(i["word"] == word and "target" in i for i in items)
-                )
-                raise NetcError(
-                    f"{words.name}: '{word}' cannot be scored; it has an unknown letter, or no known pronunciation"
-                )
-            marks[words.name] = [item["correct"] for item in items], [item["latency"] for item in items]
-        rows = []
-        for name, (right, latencies) in marks.items():
-            count, runs = sum(right), len(right)
-            latency = float(np.mean(np.compress(right, latencies))) if count else None
-            rows.append(
-                dict(
-                    zip(
-                        self.columns,
-                        (name, "correct", count, runs, count / runs, *wilson(count, runs), latency),
-                        strict=True,
-                    )
-                )
-            )
-        return rows
+    def rows(self, simulator: Simulator) -> list[Row]:
+        if self.lists:
+            return [self._list(simulator, words) for words in self.lists]
+        corpus = self.network.corpus
+        return [self._set(simulator, name) for name in corpus.sets if corpus.rows(name)]
+
+    def _set(self, simulator: Simulator, name: str) -> Row:
+        responses, right = read_rows(simulator, self.network.corpus.distinct_rows(name))
+        rows.require_latencies(simulator, [outcome for own in responses.outcomes for outcome in own])
+        times = [own[0].latency for own, is_right in zip(responses.outcomes, right, strict=True) if is_right]
+        return self._row(name, len(right), times)
+
+    def _list(self, simulator: Simulator, words: Nonwords) -> Row:
+        MARK
+
+    def _row(self, name: str, words: int, times: Sequence[float | None]) -> Row:
+        """`times` are those of the words that were right."""
+        counts = (name, CORRECT, len(times), words, len(times) / words, *wilson(len(times), words))
+        row = dict(zip(self.columns, counts, strict=False))
+        return row | latencies.summarised([(time, 1) for time in times if time is not None])

@@ -19,11 +19,11 @@ from netrun.experiments.grid import LESION, SEED, SEVERITY, TARGET, Point, grid
 from netrun.experiments.journal import Journal
 from netrun.experiments.subjects import Pupil, Speaker
 from netrun.kernels.fingerprint import machine_digest
-from netrun.learning.machine import layers_of
-from netrun.learning.weights import fingerprint, identity, starting_blocks, with_weights
-from netrun.lesions import Lesion, read_lesion
-from netrun.production.items import Request, requests_from
-from netrun.production.job import with_noise
+from netrun.engine.packing import layers_of
+from netrun.engine.weights import fingerprint, identity, starting_blocks, with_weights
+from netrun.engine.lesions import Lesion, read_lesion
+from netrun.tasks.items import Request, requests_from
+from netrun.tasks.job import with_noise
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
 

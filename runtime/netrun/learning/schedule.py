@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-from netc.ir.layers import Phase
+from netc.ir.recipe import Phase
 
 
 class Schedule:
@@ -13,7 +13,7 @@ class Schedule:
 
     def __init__(self, phases: Sequence[Phase], values: Mapping[str, float], total: int | None) -> None:
         self._phases, self._numbers = phases, [phase.numbers(values) for phase in phases]
-        ends = list(accumulate(int(numbers["updates"]) for numbers in self._numbers))
+        ends = list(accumulate(int(numbers.updates) for numbers in self._numbers))
         self.total = total or ends[-1]
         self._edges = [0, *(end * self.total // ends[-1] for end in ends)]
 
@@ -25,5 +25,5 @@ class Schedule:
         gone = (count - 1) / max(1, length - 1)
         if phase.schedule == "cosine":
             gone = (1 - math.cos(math.pi * gone)) / 2
-        rate = numbers["rate"] + (numbers["final_rate"] - numbers["rate"]) * gone
-        return phase, count, rate * min(1, count / max(1, numbers["warmup"] * length))
+        rate = numbers.rate + (numbers.final_rate - numbers.rate) * gone
+        return phase, count, rate * min(1, count / max(1, numbers.warmup * length))

@@ -5,10 +5,10 @@ import shlex
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
-from attrs import asdict, evolve
+from msgspec.structs import asdict, replace
 
 import netc
 from netc.base import limits, outputs
@@ -18,18 +18,17 @@ from netc.base.notices import Progress, log, no_progress
 from netc.base.results import Table, claim_table
 from netc.ir.network import Network
 from netc.ir.weights import CurvePoint, Weights
-from netrun.learning.machine import layers_of
+from netc.ir.fingerprint import fingerprint
+from netc.stored import read_trained
 from netrun.learning.schedule import Schedule
 from netrun.learning.updates import Marks, Updater, initial_blocks
-from netrun.learning.weights import (
-    differences,
+from netrun.engine.weights import (
+    changes_since,
     encoded,
-    fingerprint,
     has_weights,
     identity,
     own_path,
     part_network,
-    read_weights,
     starting_blocks,
     with_weights,
 )
@@ -42,6 +41,17 @@ _CURVE_POINTS = 200
 _MOST_UPDATES_A_POINT = 200
 _DIVERGED = 5  # times the cross-entropy of guessing, or of the first batch if that is more
 _MOMENTS = ("velocity", "squares")
+
+
+class _Options(TypedDict):
+    """Those of `train` that hold for a network's parts too."""
+
+    seed: int | None
+    updates: int | None
+    threads: int | None
+    resume: bool
+    force: bool
+    save: bool
 
 
 @one_command()
@@ -64,19 +74,14 @@ def train(
     them. Without `save`, nothing is read or written. A network that holds weights goes on from them.
     """
     network = netc.load(network)
-    options: dict[str, Any] = {
-        "seed": seed,
-        "updates": updates,
-        "threads": threads,
-        "resume": resume,
-        "force": force,
-        "save": save,
-    }
-    if network.parts and not layers_of(network).learners():
+    options = _Options(seed=seed, updates=updates, threads=threads, resume=resume, force=force, save=save)
+    if not network.layout.layers:
+        raise NetcError(f"{network.name} has no layers to train; 'netrun fit' finds values for its parameters")
+    if network.parts and not network.layout.learners():
         if output is not None or parameters:
             raise UsageError(f"{network.name} has no weights but its parts', so -o and --set do not apply")
         return with_weights(_with_trained_parts(network, options, progress, anew=True), {})
-    if not layers_of(network).phases:
+    if not network.phases:
         raise NetcError(
             f"{network.name} has no recipe; add one, as in: train {{ updates = 1000, batch = 100, rate = 0.01 }}"
         )
@@ -87,8 +92,8 @@ def train(
     overrides = dict(parameters or {})
     if not save:
         network = _with_trained_parts(network, options, progress, anew=False)
-        start = _start(network, seed, updates, overrides, threads)
-        return evolve(network, weights=_run(network, start, None, output, progress))
+        start = _start(network, options, overrides)
+        return replace(network, weights=_run(network, start, None, output, progress))
     path = Path(output) if output is not None else own_path(network)
     outputs.claim(output or path, outputs.WEIGHTS, force)
     checkpoint = _beside(path, CHECKPOINT_SUFFIX)
@@ -98,13 +103,13 @@ def train(
         _claim_checkpoint(checkpoint, resume, force)
         network = _with_trained_parts(network, options, progress, anew=False)
         if resume:
-            start = _resumed(network, checkpoint, seed, updates, overrides, threads)
+            start = _resumed(network, checkpoint, options, overrides)
         else:
-            start = _start(network, seed, updates, overrides, threads)
+            start = _start(network, options, overrides)
         weights = _run(network, start, checkpoint, output, progress)
         outputs.write(path, outputs.WEIGHTS, encoded(path, network, weights), force)
         checkpoint.unlink(missing_ok=True)
-    trained = evolve(network, weights=weights)
+    trained = replace(network, weights=weights)
     learning_curve(trained).save(curve, force=force)
     log.info(f"wrote {path} and {curve}")
     return trained
@@ -117,8 +122,7 @@ def _beside(weights: Path, suffix: str) -> Path:
 
 
 def _start(
-    network: Network, seed: int | None, updates: int | None, overrides: dict[str, float], threads: int | None
-) -> Weights:
+network: Network, options: _Options, overrides: dict[str, float]) -> Weights:
     """The record of a training that has made no update yet."""
     if network.weights:
         log.info(f"going on from weights that have had {network.weights.updates:,} updates")
@@ -128,10 +132,10 @@ def _start(
     return Weights(
         blocks={},
         fingerprint=fingerprint(network, values),
-        seed=chosen_seed(seed),
-        threads=thread_count(threads),
+        seed=chosen_seed(options["seed"]),
+        threads=thread_count(options["threads"]),
         updates=0,
-        planned=Schedule(layers_of(network).phases, values, updates).total,
+        planned=Schedule(network.phases, values, options["updates"]).total,
         curve=(),
         overrides=overrides,
         started_from=identity(blocks),
@@ -139,7 +143,7 @@ def _start(
 
 
 def _with_trained_parts(
-    network: Network, options: dict[str, Any], progress: Progress, *, anew: bool
+    network: Network, options: _Options, progress: Progress, *, anew: bool
 ) -> Network:
     """The first stage: train each part that has no weights or, if `anew`, none of the user's."""
     parts = []
@@ -149,12 +153,13 @@ def _with_trained_parts(
         if (anew and (not mine or (options["force"] and not options["resume"]))) or not has_weights(own):
             log.info(f"training the part {part.name}")
             resume = options["resume"] and os.path.exists(own_path(own).with_suffix(CHECKPOINT_SUFFIX))
-            settings: dict[str, Any] = options | {"resume": resume}
-            own = train(evolve(own, weights=None), **settings, progress=progress)
+            settings = options.copy()
+            settings["resume"] = resume
+            own = train(replace(own, weights=None), **settings, progress=progress)
         elif anew:
             log.info(f"keeping {own_path(own)}; --force trains it again")
-        parts.append(evolve(part, network=own))
-    return evolve(network, parts=tuple(parts))
+        parts.append(replace(part, network=own))
+    return replace(network, parts=tuple(parts))
 
 
 def learning_curve(network: Network) -> Table:
@@ -189,23 +194,16 @@ def _keep(checkpoint: Path, network: Network, weights: Weights) -> bool:
     return True
 
 
-def _resumed(
-    network: Network,
-    checkpoint: Path,
-    seed: int | None,
-    updates: int | None,
-    overrides: dict[str, float],
-    threads: int | None,
-) -> Weights:
-    start = read_weights(checkpoint)
-    if changed := differences(start, fingerprint(network, network.values(start.overrides | overrides))):
+def _resumed(network: Network, checkpoint: Path, options: _Options, overrides: dict[str, float]) -> Weights:
+    start = read_trained(checkpoint, network).weights
+    if changed := changes_since(start, network, overrides):
         raise NetcError(
             f"{checkpoint}: cannot be resumed, because the {changed} changed; --force starts again"
         )
     for option, given, recorded in (
-        ("seed", seed, start.seed),
+        ("seed", options["seed"], start.seed),
         ("updates", updates, start.planned),
-        ("threads", threads, start.threads),
+        ("threads", options["threads"], start.threads),
     ):
         if given not in (None, recorded):
             raise UsageError(f"{checkpoint}: was started with --{option} {recorded}, and goes on with that")
@@ -217,16 +215,16 @@ def _run(
     network: Network, start: Weights, checkpoint: Path | None, output: PathLike | None, progress: Progress
 ) -> Weights:
     values = network.values(start.overrides)
-    schedule = Schedule(layers_of(network).phases, values, start.planned)
+    schedule = Schedule(network.phases, values, start.planned)
     stride = max(1, min(_MOST_UPDATES_A_POINT, start.planned // _CURVE_POINTS))
     with Updater(network, values, start.seed, thread_count(start.threads)) as updater:
-        machine, learner = updater.machine, updater.learner
+        packing, learner = updater.packing, updater.learner
         if not start.blocks:
-            updater.load(initial_blocks(machine, start.seed) | starting_blocks(network))
+            updater.load(initial_blocks(network, values, start.seed) | starting_blocks(network))
         else:
             updater.load(start.blocks)
             for moment in _MOMENTS:
-                getattr(learner, moment)[:] = machine.pack(
+                getattr(learner, moment)[:] = packing.pack(
                     {n: start.moments.get(f"{moment} {n}", 0 * b) for n, b in start.blocks.items()}
                 )
         live = (learner.weights, learner.velocity, learner.squares)
@@ -242,11 +240,11 @@ def _run(
             memory = {
                 f"{m} {n}": b
                 for m, flat in zip(_MOMENTS, moments, strict=True)
-                for n, b in machine.unpack(flat).items()
+                for n, b in packing.unpack(flat).items()
             }
-            return evolve(
+            return replace(
                 start,
-                blocks=machine.unpack(weights),
+                blocks=packing.unpack(weights),
                 updates=done,
                 curve=tuple(curve[:points]),
                 moments=memory,
@@ -287,4 +285,4 @@ def _run(
                     f"stopped; {checkpoint} holds {good[0]:,} updates, and --resume{place} goes on from there"
                 )
             raise
-        return evolve(last_good(), moments={})
+        return replace(last_good(), moments={})

@@ -1,33 +1,30 @@
 """One weight update: draw a batch, find its gradient on all threads, and apply it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from netc.base.errors import NetcError
-from netc.ir.arrays import NONE, Floats
-from netc.ir.layers import Activation, Layer, Operation, Phase
+from netc.ir.arrays import Floats
+from netc.ir.groups import LSTM, LSTM_GATES
+from netc.ir.recipe import Phase
 from netc.ir.network import Network
 from netc.ir.parameters import calculate
 from netrun.kernels.arrays import Array, aligned
-from netrun.kernels.layers.gated import GATES, KEEP
-from netrun.kernels.layers.layout import Objective
-from netrun.kernels.layers.optimisers import Learner, Optimiser, Step, apply, pool_gradients
-from netrun.kernels.layers.passes import backward, forward
+from netrun.kernels.unrolled.lstm import FORGET
+from netrun.kernels.unrolled.layout import Objective
+from netrun.kernels.unrolled.optimisers import Learner, Optimiser, Step, apply, pool_gradients
+from netrun.kernels.unrolled.passes import backward, forward
 from netrun.kernels.noise import stream_key
-from netrun.learning.machine import STEPS, Machine, even_shares
-from netrun.learning.words import code_words
+from netrun.engine.packing import STEPS, Packing
+from netrun.engine.patterns import code_words
 
 T = TypeVar("T")
 
 _TILE_ROWS = 2048
-_OUTPUT_BIAS = -4
-_INPUT_SPREAD = (
-    0.5  # by default; few of an input's units are on, so its weights need not shrink with its size
-)
 
 
 class Marks(NamedTuple):
@@ -38,38 +35,37 @@ class Marks(NamedTuple):
     accuracy: float  # the share of samples with every output unit on the right side of 0.5
 
 
-def initial_blocks(machine: Machine, seed: int) -> dict[str, Floats]:
-    spec, blocks = machine.spec, {}
-    for layer in (layer for layer in spec.layers if layer.has_weights):
-        name = spec.block_name(layer, None)
-        blocks[name] = np.full(machine.shapes[name], _initial_bias(machine, layer), np.float32)
-        if layer.operation == Operation.LSTM:  # a cell starts out keeping most of what it holds
-            blocks[name].reshape(GATES, -1)[KEEP] += 1
-        for source in layer.sources:
-            name = spec.block_name(layer, source)
-            shape, coded = machine.shapes[name], spec.layers[source.layer].coding != NONE
-            spread = _INPUT_SPREAD if coded else shape[0] ** -0.5
-            spread = spread if source.spread == NONE else machine.numbers[source.spread]
-            random = np.random.default_rng(stream_key(seed, "weights", name))
-            blocks[name] = random.uniform(-spread, spread, shape).astype(np.float32)
+def initial_blocks(network: Network, values: Mapping[str, float], seed: int) -> dict[str, Floats]:
+    layout = network.layout
+    shapes = layout.blocks(layout.sizes(values))
+    initial = layout.initial_weights(values)
+    blocks = {}
+    for index, bias in layout.biases.items():
+        blocks[bias.block] = np.full(shapes[bias.block], initial[bias.block], np.float32)
+        if isinstance(network.groups[index].rule, LSTM):  # a cell starts out keeping most of what it holds
+            blocks[bias.block].reshape(LSTM_GATES, -1)[FORGET] += 1
+        for _, dense in layout.dense(index):
+            generator = np.random.default_rng(stream_key(seed, "weights", dense.block))
+            spread = initial[dense.block]
+            blocks[dense.block] = generator.uniform(-spread, spread, shapes[dense.block]).astype(np.float32)
     return blocks
 
 
-def _initial_bias(machine: Machine, layer: Layer) -> float:
-    """By default, logistic outputs start nearly off, as most of them should be at any step.
-
-    Started at 0.5, their large common error saturates the layers below, and a short training learns nothing.
-    """
-    if layer.bias != NONE:
-        return machine.numbers[layer.bias]
-    return _OUTPUT_BIAS if layer.is_output and layer.activation == Activation.LOGISTIC else 0
+def even_shares(costs: Array, count: int) -> Iterator[slice]:
+    """Cut a list into `count` runs of about equal cost."""
+    ends = np.cumsum(costs)
+    cuts = np.searchsorted(ends, ends[-1] * np.arange(count + 1) / count, side="right").tolist()
+    return map(slice, cuts[:-1], cuts[1:])
 
 
 class Updater:
     def __init__(self, network: Network, values: Mapping[str, float], seed: int, threads: int) -> None:
-        self.machine = machine = Machine(network, values, _TILE_ROWS, learning=True)
-        self._values, self._seed, self._threads = values, seed, threads
-        corpus, codings = machine.spec.corpus, machine.spec.codings
+        self.packing = packing = Packing(network, values, _TILE_ROWS, learning=True)
+        self._network = network
+        self._values = values
+        self._seed = seed
+        self._threads = threads
+        corpus, codings = network.corpus, network.codings
         # In the order of their inputs, so that words which begin alike lie side by side in a batch.
         leading = next(coding for coding in codings if coding.role == "input")
         rows = corpus.rows()
@@ -82,20 +78,20 @@ class Updater:
         }
         self.words = code_words(codings, symbols, [corpus.words[row] for row in self.rows])
         self._steps = self.words.length.max(axis=0)
-        count = machine.weight_count
+        count = packing.weight_count
         self.learner = Learner(
             aligned(count),
-            aligned(machine.transposed_count),
+            aligned(packing.transposed_count),
             aligned((threads, count)),
             aligned(count),
             aligned(count),
         )
-        self._tiles = [machine.new_tile() for _ in range(threads)]
+        self._tiles = [packing.new_tile() for _ in range(threads)]
         self._learners: set[int] | None = None
-        self.choose_learners(machine.spec.learners())
-        self._scales = {phase: self._error_scales(phase) for phase in machine.spec.phases}
+        self.choose_learners(network.layout.learners())
+        self._scales = {phase: self._error_scales(phase) for phase in network.phases}
         self._pool = ThreadPoolExecutor(threads)
-        self.load(initial_blocks(machine, seed))
+        self.load(initial_blocks(network, values, seed))
 
     def __enter__(self) -> Self:
         return self
@@ -107,24 +103,26 @@ class Updater:
         """Train these layers from now on, and leave out whatever has no bearing on them."""
         if learners == self._learners:
             return
-        machine, layers, self._learners = self.machine, self.machine.graph.layers, learners
-        outputs = [index for index in machine.reached(learners) if machine.spec.layers[index].is_output]
-        needed = set().union(*map(machine.spec.feeders, outputs))
+        self._learners = learners
+        packing = self.packing
+        layers = packing.graph.layers
+        layout = self._network.layout
+        needed = layout.feeders(index for index in packing.reached(learners) if self._network.groups[index].is_output)
         if not needed:
             raise NetcError("nothing can be trained: every layer that an output depends on is frozen")
-        layers["takes_error"] = np.isin(range(len(layers)), list(machine.reached(learners) & needed))
+        layers["takes_error"] = np.isin(range(len(layers)), list(packing.reached(learners) & needed))
         layers["learns"] = np.isin(range(len(layers)), list(learners & needed))
-        panels = machine.panels[layers["learns"][machine.panel_layers] > 0]
+        panels = packing.panels[layers["learns"][packing.panel_layers] > 0]
         self._panels = [panels[share] for share in even_shares(panels["senders"], self._threads)]
-        self._stages = machine.stages_of(needed)
+        self._stages = np.unique([layout.stage_of[index] for index in needed])
 
     def load(self, blocks: Mapping[str, Floats]) -> None:
-        self.learner.weights[:] = self.machine.pack(blocks)
+        self.learner.weights[:] = self.packing.pack(blocks)
         # An update of size zero, which fills in the transposed weights.
-        apply(self.learner, self.machine.panels, Step(int(Optimiser.SGD), 0.0, 0.0, 0.0, 1, 0.0, 0))
+        apply(self.learner, self.packing.panels, Step(int(Optimiser.SGD), 0.0, 0.0, 0.0, 1, 0.0, 0))
 
     def _error_scales(self, phase: Phase) -> Array:
-        corpus = self.machine.spec.corpus
+        corpus = self._network.corpus
         frequency = corpus.frequency[self.rows].astype(np.float64)
         scales = np.broadcast_to(
             calculate(phase.scale, {**self._values, "frequency": frequency}), len(frequency)
@@ -141,14 +139,9 @@ class Updater:
 
     def chance_loss(self) -> float:
         """The cross-entropy of a word when every output unit is at 0.5."""
-        outputs = [
-            (layer, size)
-            for layer, size in zip(self.machine.spec.layers, self.machine.sizes, strict=True)
-            if layer.is_output
-        ]
-        return float(
-            sum(self.words.length[layer.clock].mean() * size * math.log(2) for layer, size in outputs)
-        )
+        outputs = [index for index, group in enumerate(self._network.groups) if group.is_output]
+        units = (self.words.length[self.packing.clocks[index]].mean() * self.packing.sizes[index] for index in outputs)
+        return float(sum(units)) * math.log(2)
 
     def _on_all_threads(self, work: Callable[[int], T]) -> list[T]:
         others = [self._pool.submit(work, thread) for thread in range(1, self._threads)]
@@ -159,7 +152,7 @@ class Updater:
         steps, weighted = self._steps[drawn], scales[drawn] * counts
         tiles = -(-int(steps.sum()) // (self._threads * (_TILE_ROWS - STEPS)))
         shares = list(even_shares(steps, self._threads * tiles))
-        graph, learner = self.machine.graph, self.learner
+        graph, learner = self.packing.graph, self.learner
 
         def work(thread: int) -> int:
             tile, wrong = self._tiles[thread], 0
@@ -185,19 +178,19 @@ class Updater:
     def update(self, phase: Phase, number: int, count: int, rate: float) -> Marks:
         """The `number`-th update of the training, which is the `count`-th of its phase."""
         settings, key = phase.numbers(self._values), stream_key(self._seed, "sampling", str(number))
-        samples = np.random.default_rng(key).integers(len(self.rows), size=int(settings["batch"]))
+        samples = np.random.default_rng(key).integers(len(self.rows), size=int(settings.batch))
         drawn, counts = np.unique(samples, return_counts=True)  # a word drawn twice is computed once
-        objective = Objective(True, phase.error == "squared", settings["radius"], key >> 1)
-        self.choose_learners(self.machine.spec.learners(phase))
+        objective = Objective(True, phase.error == "squared", settings.radius, key >> 1)
+        self.choose_learners(self._network.layout.learners(phase))
         marks = self.add_gradient(drawn, counts, self._scales[phase], objective)
         shrink, threads = 1.0, self._threads
-        if settings["clip"]:
+        if settings.clip:
             norm = math.sqrt(
                 sum(self._on_all_threads(lambda thread: pool_gradients(self.learner, self._panels[thread])))
             )
             typical = norm / (float(self._scales[phase][drawn] @ counts) or 1)
-            shrink, threads = settings["clip"] / max(typical, settings["clip"]), 1
+            shrink, threads = settings.clip / max(typical, settings.clip), 1
         optimiser = int(Optimiser[phase.optimiser.upper()])
-        step = Step(optimiser, rate, settings["momentum"], settings["weight_decay"], count, shrink, threads)
+        step = Step(optimiser, rate, settings.momentum, settings.weight_decay, count, shrink, threads)
         self._on_all_threads(lambda thread: apply(self.learner, self._panels[thread], step))
         return marks

@@ -5,8 +5,8 @@ from itertools import groupby
 from netc.base.results import Row, Table
 from netc.base.terminal import aligned
 from netrun.intervals import wilson
-from netrun.production.slips import STALLED
-from netrun.production.summaries import by_category
+from netrun.tasks.slips import STALLED
+from netrun.tasks.summaries import by_category
 
 
 def percent(share: float | None) -> str:

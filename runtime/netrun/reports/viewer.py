@@ -15,12 +15,12 @@ from netc.ir.layers import ONCE, Operation
 from netc.ir.network import Network
 from netrun.kernels.arrays import Array
 from netrun.learning.model import Model
-from netrun.learning.naming import Stimuli, stimuli_from
-from netrun.lesions import Lesion, read_lesions
+from netrun.tasks.naming import Stimuli, stimuli_from
+from netrun.engine.lesions import Lesion, read_lesions
 from netrun.production.engine import Result
-from netrun.production.items import Request
-from netrun.production.job import Job, with_noise
-from netrun.production.tracing import Replay
+from netrun.tasks.items import Request
+from netrun.tasks.job import Job, with_noise
+from netrun.tasks.tracing import Replay
 from netrun.provenance import chosen_seed, provenance
 from netrun.reports.pages import VIEW, write_page
 

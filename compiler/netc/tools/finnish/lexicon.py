@@ -93,7 +93,7 @@ def _bundled_heads(listed: set[str]) -> list[Entry]:
 
 def morphology_of(statements: str) -> Morphology:
     path = Path(str(files("netc.networks"))) / "scratch.net"
-    morphology = compile_source(path, Loader({path: HEADER + statements})).network.morphology
+    morphology = compile_source(path, Loader({path: HEADER + statements})).network.port(Morphology)
     assert morphology
     return morphology
 

@@ -1,0 +1,111 @@
+"""Runs the tick kernel on all threads and counts its distinct outputs, in memory that does not grow with the runs."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import define
+
+from netc.base.errors import NetcError
+from netc.base.notices import Progress, no_progress
+from netc.ir.arrays import NONE
+from netc.ir.ports import Manner
+from netrun.engine.trials import Event, Runs
+from netrun.kernels.arrays import Array
+from netrun.kernels.lanes import WIDTH
+from netrun.kernels.ticks.layout import EVENT, NEVER, Items, Net, Outputs, new_block, new_outputs
+from netrun.kernels.ticks.simulation import simulate
+from netrun.threads import in_order
+
+_NODE_RUNS_A_CALL = 2**20  # a few hundredths of a second, so that Ctrl-C is felt
+_MOST_RUNS_A_CALL = 8192
+
+
+class RunawayError(NetcError):
+    """Activation grew until it was clipped, which would make the winners meaningless."""
+
+
+@define
+class Count:
+    """An outcome in the kernel's terms."""
+
+    item: int
+    said: tuple[int, ...]  # nodes
+    stalled: bool
+    latency: int
+    runs: int
+    steps: int  # in all
+    first_run: int
+
+
+def laid_out(keys: Sequence[int], events: Sequence[Sequence[Event]], first_step: int, runs: Runs) -> Items:
+    """`keys` start each item's noise."""
+    table = np.array([event for own in events for event in own], EVENT)
+    is_cued = table["cue"] != NONE
+    is_driven = table["manner"] == Manner.DRIVE
+    ends = np.where(is_cued, NEVER, table["onset"] + table["duration"] * (table["manner"] != Manner.SET))
+    return Items(
+        keys=np.array(keys, np.uint64),
+        events=table,
+        first_event=np.cumsum([0, *map(len, events)]),
+        first_step=first_step,
+        imposed_until=int(ends[~is_driven].max(initial=-NEVER)),
+        driven_until=int(ends[is_driven].max(initial=-NEVER)),
+        has_cues=bool(is_cued.any()),
+        first_run=runs.first,
+        runs=runs.number,
+    )
+
+
+def count_outputs(
+    net: Net, items: Items, threads: int = 1, progress: Progress = no_progress, *, apart: bool = False
+) -> list[Count]:
+    """Every item's distinct outputs or, with `apart`, its every run's."""
+    total = len(items.keys) * items.runs
+    sizes = net.pools["stop"] - net.pools["start"]
+    cost = int(np.where(net.pools["sleeps"], sizes // 16, sizes).sum()) * max(1, net.limit // 1000)
+    size = min(_MOST_RUNS_A_CALL, _NODE_RUNS_A_CALL // cost, total // threads) // WIDTH * WIDTH + WIDTH
+    memory = threading.local()
+
+    def work(first: int) -> dict[int, Count]:
+        if not hasattr(memory, "block"):
+            memory.block = new_block(net)
+            memory.outputs = new_outputs(size)
+        count = min(size, total - first)
+        simulate(net, items, memory.block, memory.outputs, first, count)
+        if memory.outputs.runaway[0]:
+            raise RunawayError(
+                "activation grows without bound until it is clipped, so the responses would mean nothing; "
+                "lower the weights, or raise the decay"
+            )
+        keys = np.arange(first, first + count) if apart else memory.outputs.signature[:count]
+        return _distinct(memory.outputs, keys, items, first)
+
+    found: dict[int, Count] = {}
+    firsts = range(0, total, size)
+    for first, part in zip(firsts, in_order(work, firsts, threads), strict=True):
+        for key, new in part.items():
+            if (known := found.setdefault(key, new)) is not new:
+                known.runs += new.runs
+                known.steps += new.steps
+        progress(min(first + size, total), total, "")
+    return list(found.values())
+
+
+def _distinct(outputs: Outputs, keys: Array, items: Items, first: int) -> dict[int, Count]:
+    distinct, rows, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    steps = np.bincount(kinds, outputs.steps[: len(keys)]).astype(np.int64)
+    columns = (distinct, rows, outputs.stalled[rows], outputs.latency[rows], np.bincount(kinds), steps)
+    found = {}
+    for key, row, stalled, latency, runs, taken in zip(*(column.tolist() for column in columns), strict=True):
+        item, run = divmod(first + row, items.runs)
+        said = tuple(outputs.said[row, : outputs.length[row]].tolist())
+        found[key] = Count(item, said, stalled, latency, runs, taken, items.first_run + run)
+    return found
+
+
+def trace_run(net: Net, items: Items, nodes: Array, steps: int) -> Outputs:
+    """The first run of the first item, with the nodes' activations just before each step's selection."""
+    outputs = new_outputs(1, nodes, steps)
+    simulate(net, items, new_block(net), outputs, 0, 1)
+    return outputs

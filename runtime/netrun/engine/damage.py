@@ -1,0 +1,105 @@
+"""What lesions leave of a network."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from netc.base.errors import NetcError
+from netc.ir.arrays import Floats
+from netc.ir.groups import Activation, Clamped, Radial
+from netc.ir.names import find_groups
+from netc.ir.network import Network
+from netc.ir.projections import Dense
+from netrun.engine.lesions import ON_UNITS, Lesion
+
+_SILENT = -1e4  # a bias that keeps an output unit off
+
+
+class Damage:
+    """A lesion acts on whatever its place has: named nodes and their links, or counted units and their blocks."""
+
+    def __init__(
+        self, network: Network, blocks: Mapping[str, Floats], lesions: Sequence[Lesion] = (), seed: int = 0
+    ) -> None:
+        self.network = network
+        self.blocks = dict(blocks)
+        self.kept = np.ones(len(network.group_of), bool)  # by node
+        self.noise = np.zeros(len(network.groups))  # the SD that is added
+        self.of_radial: dict[int, list[Lesion]] = defaultdict(list)  # their centres are still to be found
+        self.seed = seed
+        self.intact = blocks
+        self._layout = network.layout
+        for lesion in lesions:
+            groups = find_groups(network, lesion.receiver)
+            if pools := [group for group in groups if network.groups[group].labels]:
+                self._strike_nodes(lesion, pools)
+            for group in groups:
+                if group in self._layout.layers:
+                    self._strike_layer(lesion, group)
+
+    @property
+    def has_noisy_layers(self) -> bool:
+        radial = (lesion.method for lesions in self.of_radial.values() for lesion in lesions)
+        return bool(self.noise[: len(self._layout.layers)].any()) or "activation_noise" in radial
+
+    def _strike_nodes(self, lesion: Lesion, pools: list[int]) -> None:
+        network = self.network
+        if lesion.method in ON_UNITS and any(isinstance(network.groups[pool].rule, Clamped) for pool in pools):
+            raise NetcError(f"{lesion.receiver} is set from outside, so only its links can be damaged")
+        if lesion.method == "activation_noise":
+            self.noise[pools] = np.hypot(self.noise[pools], lesion.severity)
+        elif lesion.method == "remove_units":
+            nodes = np.flatnonzero(np.isin(network.group_of, pools))
+            self.kept[nodes[lesion.removed(self.seed, "nodes", len(nodes))]] = False
+        else:
+            links = network.links
+            receivers = np.concatenate([network.group_of, np.arange(len(network.groups))])[links.receiver]
+            chosen = np.isin(receivers, pools)
+            if lesion.sender:
+                chosen &= np.isin(network.group_of[links.sender], find_groups(network, lesion.sender))
+            if not chosen.any():
+                origin = f"from {lesion.sender} " if lesion.sender else ""
+                raise NetcError(f"no link goes {origin}into {lesion.receiver}")
+            factor = links.factor.copy()
+            factor[chosen] = lesion.changed(factor[chosen], self.seed, "links", abs(factor[chosen]))
+            self.network = replace(network, links=replace(links, factor=factor))
+
+    def _strike_layer(self, lesion: Lesion, index: int) -> None:
+        group = self.network.groups[index]
+        if isinstance(group.rule, Radial) and not lesion.sender:
+            self.of_radial[index].append(lesion)
+        elif lesion.method == "remove_units" and group.is_input:
+            self._cut_outgoing(lesion, index)
+        elif not group.has_weights:
+            raise NetcError(f"{lesion.method} cannot act on {group.name}, which has no weights of its own")
+        elif lesion.method == "activation_noise":
+            self.noise[index] = np.hypot(self.noise[index], lesion.severity)
+        elif lesion.method == "remove_units":
+            self._hold_at_zero(lesion, index)
+        else:
+            senders = find_groups(self.network, lesion.sender) if lesion.sender else self._layout.layers
+            names = [dense.block for p, dense in self._layout.dense(index) if self._layout.source(p) in senders]
+            if not names:
+                raise NetcError(f"no projection goes from {lesion.sender} into {group.name}")
+            for name in names:
+                size = float(np.sqrt((self.intact[name] ** 2).mean()))
+                self.blocks[name] = lesion.changed(self.blocks[name], self.seed, name, size)
+
+    def _cut_outgoing(self, lesion: Lesion, index: int) -> None:
+        for projection in self.network.projections:
+            if projection.sender == index and isinstance(projection.form, Dense):
+                block = self.blocks[projection.form.block]
+                removed = lesion.removed(self.seed, self.network.groups[index].name, len(block))
+                self.blocks[projection.form.block] = np.where(removed[:, None], np.float32(0), block)
+
+    def _hold_at_zero(self, lesion: Lesion, index: int) -> None:
+        group = self.network.groups[index]
+        bias = self._layout.biases[index].block
+        removed = lesion.removed(self.seed, group.name, self.blocks[bias].size // group.gates)
+        columns = np.tile(removed, group.gates)
+        is_on_at_zero = getattr(group.rule, "activation", None) in (Activation.LOGISTIC, Activation.SOFTMAX)
+        self.blocks[bias] = np.where(columns, np.float32(_SILENT if is_on_at_zero else 0), self.blocks[bias])
+        for _, dense in self._layout.dense(index):
+            self.blocks[dense.block] = np.where(columns, np.float32(0), self.blocks[dense.block])

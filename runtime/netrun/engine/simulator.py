@@ -1,0 +1,225 @@
+"""The one way to run a network: `Simulator(network, conditions).run(trials, runs, probes)`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import Factory, define, evolve
+
+from netc.base.errors import NetcError, UsageError
+from netc.base.notices import Progress, no_progress
+from netc.base.results import Row
+from netc.ir.morphology import Morphology
+from netc.ir.network import Network
+from netc.ir.parameters import Formula, calculate, written
+from netc.ir.task import NONWORD, WORD
+from netrun.engine.conditions import Conditions
+from netrun.engine.damage import Damage
+from netrun.engine.plans import plan_events
+from netrun.engine.responses import Outcome, Readings, Responses, merged
+from netrun.engine.ticking import Playback, Ticker
+from netrun.engine.trials import Runs, Showing, Trial, Trials
+from netrun.engine.unrolling import Unroller, input_ports, needed_groups
+from netrun.engine.weights import Found, find_weights, identity
+from netrun.kernels.arrays import Array
+from netrun.provenance import chosen_seed, provenance
+
+_MOST_TICKERS = 64
+_ONE_RUN = Runs()
+
+
+@define
+class _Kept:
+    """What is slow to make, and is the same for the simulators of one sweep or fit."""
+
+    tickers: dict[frozenset[int], Ticker] = Factory(dict)  # of the intact network, by its stems
+    weights: dict[object, Found] = Factory(dict)  # these two hold only the latest
+    unrollers: dict[object, Unroller] = Factory(dict)
+
+
+class Simulator:
+    """The layers read each trial's words, and then the pools run in time. A network may lack either."""
+
+    def __init__(self, network: Network, conditions: Conditions, kept: _Kept | None = None) -> None:
+        self.network = network.with_links_of(conditions.parameters)
+        self.conditions = conditions
+        self._kept = kept if kept and self.network is network else _Kept()
+        if network.names and not network.ticks.states:
+            raise NetcError(f"{network.name} has no control chain and no 'respond', so it cannot give an output")
+        if conditions.pairs and not network.port(Morphology):
+            raise UsageError("only a network with stems can be cut down to pairs")
+        if conditions.weights and not network.layout.layers:
+            raise UsageError(f"{network.name} has no trained layers, so it takes no weights")
+        if conditions.latency and not network.task.latency:
+            raise UsageError(f"the latency of {network.name} is the step of its first output, and no other measure")
+        self.found = self._find_weights() if network.layout.layers else None
+        self.overrides = (self.found.weights.overrides if self.found else {}) | conditions.parameters
+        self.values = self.network.values(self.overrides)
+        self.latency: Formula = (conditions.latency,) if conditions.latency else network.task.latency
+        self.is_random = bool(conditions.lesions or (network.ticks.states and self.values["noise"]))
+        self.seed = chosen_seed(conditions.seed, matters=self.is_random)
+
+    def under(self, conditions: Conditions) -> "Simulator":
+        """The same network under other conditions, without laying it out again."""
+        return Simulator(self.network, conditions, self._kept)
+
+    def intact(self) -> "Simulator":
+        """Without lesions or noise."""
+        simulator = self.under(evolve(self.conditions, lesions=(), seed=0))
+        if self.network.ticks.states:
+            simulator.values["noise"] = 0.0
+        return simulator
+
+    def provenance(self) -> Row:
+        """`seed` is what the runs are drawn from or, where only a lesion is random, what the training was."""
+        lesions = " ".join(map(str, self.conditions.lesions))
+        about: Row = {}
+        if self.found:
+            weights = self.found.weights
+            about = {"weights": self.found.origin, "weights_hash": identity(weights.blocks)}
+            about |= {"seed": weights.seed, "updates": weights.updates}
+        if self.latency:
+            about["latency_measure"] = written(self.latency)
+        if self.network.ticks.states:
+            about |= {"seed": self.seed, "pairs": self.conditions.pairs, "lesions": lesions}
+        elif lesions:
+            about |= {"lesions": lesions, "lesion_seed": self.seed}
+        return provenance(self.network, self.overrides, **about)
+
+    def run(
+        self, trials: Trials, runs: Runs = _ONE_RUN, probes: Collection[int] = (), progress: Progress = no_progress
+    ) -> Responses:
+        """`probes` are the layers whose activations are kept."""
+        if runs.number > 1 and self._layers_are_noisy():
+            return self._run_by_run(trials, runs, probes, progress)
+        if not self.network.ticks.states:
+            readings = self.read([trial.target for trial in trials], probes, runs.first, progress)
+            return Responses(self._read_out(readings, runs), readings)
+        responses = Responses([[] for _ in trials])
+        if self.found:
+            trials = self._planned(trials, responses, probes, runs.first)
+        by_stems = defaultdict(list)
+        for place, trial in enumerate(trials):
+            if place not in responses.problems:
+                by_stems[trial.stems if self.conditions.pairs else frozenset()].append(place)
+        for done, (stems, places) in enumerate(by_stems.items()):
+            progress(done, len(by_stems), "")
+            own = [trials[place] for place in places]
+            report = progress if len(by_stems) == 1 else no_progress
+            found = self._ticker(stems).run(own, self.values, self.seed, runs, self.conditions.threads, report)
+            for place, outcomes in zip(places, found, strict=True):
+                responses.outcomes[place] = outcomes
+        return responses
+
+    def read(
+        self,
+        showings: Sequence[Showing | None],
+        probes: Collection[int] = (),
+        run: int = 1,
+        progress: Progress = no_progress,
+    ) -> Readings:
+        """The layers alone."""
+        ports = input_ports(self.network, needed_groups(self.network))
+        symbols = {port: [showing.symbols[port] for showing in showings if showing] for port in ports}
+        return self._unroller.read(symbols, probes, run, progress)
+
+    def playback(self, trial: Trial, run: int) -> Playback:
+        """One run of the pools, to record their nodes from."""
+        if self.found:
+            (trial,) = self._planned([trial], Responses([]), (), run)
+        ticker = self._ticker(trial.stems if self.conditions.pairs else frozenset())
+        return ticker.playback(trial, self.values, self.seed, run)
+
+    @property
+    def usual_run(self) -> Runs:
+        """A run in the network's first version."""
+        return Runs(1, self._ticker(frozenset()).usual_run) if self.network.ticks.versions else _ONE_RUN
+
+    def _find_weights(self) -> Found:
+        given = self.conditions.parameters
+        names = self.network.layer_settings
+        key = (self.conditions.weights, *(item for item in given.items() if item[0] in names))
+        found = self._kept.weights.get(key) or find_weights(self.network, given, self.conditions.weights)
+        self._kept.weights = {key: found}
+        return found
+
+    @cached_property
+    def _damage(self) -> Damage:
+        blocks = self.found.weights.blocks if self.found else {}
+        return Damage(self.network, blocks, self.conditions.lesions, self.seed)
+
+    @cached_property
+    def _unroller(self) -> Unroller:
+        lesions = self.conditions.lesions
+        settings = (self.values[name] for name in self.network.layer_settings)
+        key = (self.conditions.weights, self.conditions.threads, lesions, lesions and self.seed, *settings)
+        unroller = self._kept.unrollers.get(key) or Unroller(self._damage, self.values, self.conditions.threads)
+        self._kept.unrollers = {key: unroller}
+        return unroller
+
+    def _ticker(self, stems: frozenset[int]) -> Ticker:
+        if self.conditions.lesions:
+            return Ticker(self._damage, stems)
+        ticker = self._kept.tickers.get(stems) or Ticker(self._damage, stems)
+        if len(self._kept.tickers) < _MOST_TICKERS:
+            self._kept.tickers[stems] = ticker
+        return ticker
+
+    def _layers_are_noisy(self) -> bool:
+        return bool(self.found and self.conditions.lesions and self._damage.has_noisy_layers)
+
+    def _run_by_run(self, trials: Trials, runs: Runs, probes: Collection[int], progress: Progress) -> Responses:
+        responses = self.run(trials, Runs(1, runs.first), probes)
+        for done in range(1, runs.number):
+            progress(done, runs.number, "")
+            more = self.run(trials, Runs(1, runs.first + done))
+            responses.problems |= more.problems
+            for known, new in zip(responses.outcomes, more.outcomes, strict=True):
+                known += new
+                if not runs.apart and done % 100 == 0:
+                    known[:] = merged(known)
+        if not runs.apart:
+            responses.outcomes = list(map(merged, responses.outcomes))
+        return responses
+
+    def _planned(self, trials: Trials, responses: Responses, probes: Collection[int], run: int) -> Trials:
+        """The trials with what the layers read as events. The readings and any problems go into the responses."""
+        output = self.network.task.reading
+        responses.readings = self.read([trial.target for trial in trials], {output, *probes}, run)
+        primes = iter(self.read([trial.prime for trial in trials], [output], run).activations[output])
+        planned = []
+        for place, (trial, target) in enumerate(zip(trials, responses.readings.activations[output], strict=True)):
+            assert trial.target
+            events = list(trial.events)
+            try:
+                if trial.prime:
+                    events += plan_events(self.network, self.values, next(primes), trial.prime)
+                events += plan_events(self.network, self.values, target, trial.target)
+            except NetcError as error:
+                responses.problems[place] = str(error)
+            planned.append(trial._replace(events=events))
+        return planned
+
+    def _read_out(self, readings: Readings, runs: Runs) -> list[list[Outcome]]:
+        """Where nothing runs in time, the reading is the output, and formulas give its latency and decision."""
+        latencies = self._calculated(self.latency, readings).tolist()
+        columns = (readings.said, readings.ended.tolist(), latencies, readings.measures["steps"].tolist())
+        outcomes = [
+            Outcome(said, not ended, latency, runs.number, int(steps) * runs.number, runs.first)
+            for said, ended, latency, steps in zip(*columns, strict=True)
+        ]
+        if decision := self.network.task.decision:
+            evidence = self._calculated(decision.evidence, readings)
+            yes = self._calculated(decision.word, readings)
+            times = np.where(evidence > 0, yes, self._calculated(decision.nonword, readings))
+            for outcome, amount, time in zip(outcomes, evidence.tolist(), times.tolist(), strict=True):
+                outcome.decision = "" if not np.isfinite(amount) else WORD if amount > 0 else NONWORD
+                outcome.decision_latency = time
+        if not runs.apart:
+            return [[outcome] for outcome in outcomes]
+        numbers = range(runs.first, runs.first + runs.number)
+        return [[evolve(o, count=1, steps=o.steps // runs.number, first_run=n) for n in numbers] for o in outcomes]
+
+    def _calculated(self, formula: Formula, readings: Readings) -> Array:
+        return np.broadcast_to(calculate(formula, {**self.values, **readings.measures}), len(readings.said))

@@ -1,0 +1,153 @@
+"""Runs a network's stage of ticks, in each of its versions."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+import numpy as np
+from attrs import frozen
+
+from netc.base import limits
+from netc.base.errors import NetcError
+from netc.base.notices import Progress, no_progress
+from netc.ir.arrays import NONE
+from netc.ir.network import Network
+from netc.ir.ports import Manner
+from netc.ir.stages import SHARES, Version
+from netrun.engine.batches import Count, count_outputs, laid_out, trace_run
+from netrun.engine.binding import Binder
+from netrun.engine.damage import Damage
+from netrun.engine.pruning import pruned, used_by
+from netrun.engine.responses import Outcome, merged
+from netrun.engine.trials import Event, Runs, Trial, Trials
+from netrun.kernels.arrays import Array
+from netrun.kernels.noise import stream_key
+from netrun.kernels.ticks.layout import Items, Net
+
+
+class _Variant:
+    """The network of one version. `turns` are its runs among each SHARES, counted from 0."""
+
+    def __init__(self, name: str, whole: Network, kept: Array, turns: Array) -> None:
+        self._name = name
+        self._turns = turns
+        self.network, self._numbers = pruned(whole, kept)
+        self._is_whole = self.network is whole
+        self._preset = [Event(node, Manner.SET, NONE, 0, 0, 1.0) for node in whole.ticks.preset]
+        self._responses = {a.group: a.response for s in whole.ticks.states for a in s.areas if a.response}
+        self.binder = Binder(self.network)
+
+    def own(self, runs: Runs) -> Runs:
+        """Its share of some runs, by its own count."""
+        skipped = self._runs_before(runs.first)
+        return Runs(self._runs_before(runs.first + runs.number) - skipped, skipped + 1, runs.apart)
+
+    def _runs_before(self, run: int) -> int:
+        rounds, turn = divmod(run - 1, SHARES)
+        return rounds * len(self._turns) + int(np.searchsorted(self._turns, turn))
+
+    def items(self, trials: Trials, seed: int, runs: Runs) -> Items:
+        """The trials must have one first step."""
+        suffix = [self._name] if self._name else []
+        keys = [stream_key(seed, "noise", *trial.stream, *suffix) for trial in trials]
+        events = [[*self._preset, *trial.events] for trial in trials]
+        if not self._is_whole:
+            numbers = self._numbers
+            events = [[Event(numbers[e.node], *e[1:]) for e in own if numbers[e.node] != NONE] for own in events]
+        return laid_out(keys, events, _first_step(trials[0]), runs)
+
+    def outcome(self, count: Count) -> Outcome:
+        rounds, index = divmod(count.first_run - 1, len(self._turns))
+        run = rounds * SHARES + int(self._turns[index]) + 1
+        said = tuple(map(self.network.names.__getitem__, count.said))
+        latency = None if count.latency == NONE else count.latency
+        outcome = Outcome(said, count.stalled, latency, count.runs, count.steps, run)
+        if self._responses and said:
+            outcome.decision = self._responses.get(int(self.network.group_of[count.said[0]]), "")
+            outcome.decision_latency = latency
+        return outcome
+
+
+@frozen(eq=False)
+class Playback:
+    """One run, which can be done again to record any of its nodes."""
+
+    network: Network  # as this run has it
+    net: Net
+    items: Items
+    count: Count
+
+    @property
+    def steps(self) -> range:
+        return range(self.items.first_step, self.count.steps + 1)
+
+    def activations(self, nodes: Collection[int] | Array) -> Array:
+        """As [step, node], just before each step's selection."""
+        if len(nodes) * (len(self.steps) - 1) > limits.TRACE_CELLS:
+            raise NetcError(f"a trace holds at most {limits.TRACE_CELLS:,} values; choose some nodes or pools")
+        return trace_run(self.net, self.items, np.array(nodes), len(self.steps) - 1).trace
+
+    def times(self) -> list[int]:
+        """The step at which each node of the output was said."""
+        steps = trace_run(self.net, self.items, np.zeros(0), 0).said_at
+        return [int(step) for step in steps[: len(self.count.said)]]
+
+
+class Ticker:
+    """Versions take turns in a fixed, even order, so each gets its exact share and any run can be replayed.
+
+    With `stems`, the network is cut down to those.
+    """
+
+    def __init__(self, damage: Damage, stems: Collection[int] = ()) -> None:
+        network = damage.network
+        self._noise = damage.noise
+        kept = damage.kept & used_by(network, stems) if stems else damage.kept
+        versions = network.ticks.versions or (Version("", SHARES, ()),)
+        times = np.concatenate([(np.arange(version.share) + 0.5) / version.share for version in versions])
+        owners = np.repeat(np.arange(len(versions)), [version.share for version in versions])
+        owners = owners[np.argsort(times, kind="stable")]
+        self._variants = []
+        for index, version in enumerate(versions):
+            present = kept.copy()
+            present[list(version.without)] = False
+            self._variants.append(_Variant(version.name, network, present, np.flatnonzero(owners == index)))
+
+    def run(
+        self,
+        trials: Trials,
+        values: Mapping[str, float],
+        seed: int,
+        runs: Runs,
+        threads: int,
+        progress: Progress = no_progress,
+    ) -> list[list[Outcome]]:
+        found: list[list[Outcome]] = [[] for _ in trials]
+        # The runs of a block begin together, so trials that begin earlier have blocks of their own.
+        by_start = defaultdict(list)
+        for place, trial in enumerate(trials):
+            by_start[_first_step(trial)].append(place)
+        for variant in self._variants:
+            own = variant.own(runs)
+            if not own.number:
+                continue
+            net = variant.binder.bind(values, self._noise)
+            for places in by_start.values():
+                items = variant.items([trials[place] for place in places], seed, own)
+                for count in count_outputs(net, items, threads, progress, apart=runs.apart):
+                    found[places[count.item]].append(variant.outcome(count))
+        return found if runs.apart or runs.number == 1 else list(map(merged, found))
+
+    @property
+    def usual_run(self) -> int:
+        """A run that takes place in the first version."""
+        return next(run for run in range(1, SHARES + 1) if self._variants[0].own(Runs(1, run)).number)
+
+    def playback(self, trial: Trial, values: Mapping[str, float], seed: int, run: int) -> Playback:
+        variant = next(variant for variant in self._variants if variant.own(Runs(1, run)).number)
+        net = variant.binder.bind(values, self._noise)
+        items = variant.items([trial], seed, variant.own(Runs(1, run)))
+        return Playback(variant.network, net, items, count_outputs(net, items)[0])
+
+
+def _first_step(trial: Trial) -> int:
+    return min([0, *(event.onset for event in trial.events)])

@@ -1,0 +1,46 @@
+"""All that goes into a network: timed events at its nodes, and words at its ports. Time is in steps."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from netc.base import limits
+from netc.ir.alphabet import Word
+
+FOREVER = 10 * limits.STEPS  # a duration
+
+
+class Event(NamedTuple):
+    node: int
+    manner: int  # a Manner
+    cue: int  # the state whose first arrival its onset counts from, or NONE for the start
+    onset: int
+    duration: int
+    level: float
+
+
+class Showing(NamedTuple):
+    """A word for the layers. Where pools speak what they read, it drives them for this time."""
+
+    symbols: Mapping[int, Word]  # by input port
+    onset: int = 0
+    duration: int = FOREVER
+    strength: float = 1.0
+
+
+class Trial(NamedTuple):
+    stream: tuple[str, ...] = ()  # names its noise
+    events: Sequence[Event] = ()
+    target: Showing | None = None
+    prime: Showing | None = None
+    stems: frozenset[int] = frozenset()  # the nodes that a network of pairs is cut down to
+
+
+Trials = Sequence[Trial]
+
+
+class Runs(NamedTuple):
+    """Which runs of each trial are wanted. Run n is the same whatever others are done."""
+
+    number: int = 1
+    first: int = 1
+    apart: bool = False  # whether each has an outcome of its own

@@ -1,1 +1,0 @@
-"""The kernels of trained layers. `passes.py` is the place to start."""

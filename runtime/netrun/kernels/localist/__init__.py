@@ -1,1 +1,0 @@
-"""The kernel of localist networks. `simulation.py` is the place to start."""

@@ -1,1 +1,0 @@
-"""Running localist networks: targets in, spoken words and their slips out."""

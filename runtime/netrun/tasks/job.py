@@ -1,0 +1,186 @@
+"""A job: a network's items, checked and ready to run in any simulator of it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from attrs import evolve
+
+from netc.base import limits
+from netc.base.errors import NetcError
+from netc.base.notices import Progress, log, no_progress
+from netc.base.results import Row
+from netc.ir.alphabet import Word
+from netc.ir.morphology import Morphology
+from netc.ir.network import PRIME_SETTINGS, SOA, Network
+from netc.ir.ports import Patterns, Slots
+from netc.ir.task import STALLED
+from netrun.engine.responses import Outcome
+from netrun.engine.simulator import Simulator
+from netrun.engine.trials import Runs, Trial
+from netrun.tasks.inflecting import Inflecting
+from netrun.tasks.items import Item, Request
+from netrun.tasks.reading import Reading
+from netrun.tasks.responding import Responding
+from netrun.tasks.task import Task
+from netrun.tasks.timing import trial_of
+
+_WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,9})(?:[.,]0{1,2})?")
+_MOST_MARKS = 100_000
+
+
+def task_of(network: Network) -> Task:
+    if network.codings:
+        return Reading(network)
+    if morphology := network.port(Morphology):
+        return Inflecting(network, morphology)
+    if network.port(Patterns) or network.port(Slots):
+        return Responding(network)
+    raise NetcError(f"{network.name} has no stems and no targets, so there is nothing for it to produce")
+
+
+class Result(NamedTuple):
+    place: int  # among the requests
+    item: Item
+    outcomes: list[Outcome]
+    problem: str = ""  # why there are none
+    fails_without_noise: bool = False
+
+
+class Job:
+    """With `strict`, an item that is refused raises its error. Otherwise the rest go on without it."""
+
+    def __init__(self, network: Network, requests: Sequence[Request], *, strict: bool = True) -> None:
+        self.network = network
+        self.requests = requests
+        self.task = task_of(network)
+        self.items: dict[int, Item] = {}  # by their places among the requests
+        self.problems: dict[int, str] = {}
+        self._strict = strict
+        self._marks: dict[tuple[object, ...], Row] = {}
+        if not network.ticks.states and any(request.prime for request in requests):
+            raise NetcError(f"{network.name} does not run in time, so a prime cannot act on it; try reading_aloud.net")
+        for place, request in enumerate(requests):
+            try:
+                self.items[place] = self._item(request)
+            except NetcError as error:
+                self.problems[place] = self._refused(place, str(error))
+        self.is_primed = any(request.prime for request in requests)
+        self._is_contested = any(item.competitor for item in self.items.values())
+
+    def _item(self, request: Request) -> Item:
+        item = self.task.item(request)
+        if not request.prime:
+            return item
+        soa = _WHOLE_NUMBER.fullmatch(request.soa.replace("\N{MINUS SIGN}", "-"))
+        if request.soa and not (soa and abs(int(soa[1])) <= limits.STEPS):
+            raise NetcError(f"the SOA is a whole number of steps, up to {limits.STEPS:,}, and not '{request.soa}'")
+        prime = self.task.prime(request.prime)
+        return evolve(item, prime=prime, soa=int(soa[1]) if soa else None, stems=item.stems | prime.stems)
+
+    def _refused(self, place: int, problem: str) -> str:
+        where = self.requests[place].place
+        if self._strict:
+            raise NetcError(f"{where}: {problem}" if where else problem)
+        log.warning(f"{where or f'item {place + 1}'}: {problem}")
+        return problem
+
+    def check(self, overrides: Mapping[str, float], values: Mapping[str, float], *, varied: bool = False) -> None:
+        """Refuse an override that could change nothing, unless it is one of many that are `varied`."""
+        if not self.network.ticks.states:
+            return
+        for name in overrides:
+            reason = ""
+            if name in ("target", "competitor") and not self._is_contested:
+                reason = "without a competitor, the target starts at 1"
+            elif name.endswith((".noisiness", ".noise_growth")) and values["noise"] == 0 and not varied:
+                reason = "the noise is 0"
+            elif name in PRIME_SETTINGS and not self.is_primed:
+                reason = "there is no prime"
+            elif name == SOA and all(item.soa is not None for item in self.items.values() if item.prime):
+                reason = "each prime has an SOA of its own"
+            if reason:
+                raise NetcError(f"setting '{name}' would change nothing: {reason}")
+        if self._is_contested and values["competitor"] == 0 and "competitor" not in overrides:
+            raise NetcError("the competitor would start at 0; give its activation, as in: run { competitor = 0.45 }")
+
+    def trials(self, simulator: Simulator) -> dict[int, Trial]:
+        """By place. A repeat draws noise of its own, since its runs are counted as new ones."""
+        numbers = list(simulator.values.values())
+        repeats: Counter[tuple[str, ...]] = Counter()
+        trials = {}
+        for place, item in self.items.items():
+            trial = trial_of(item, simulator.values, numbers)
+            repeat = repeats[trial.stream]
+            repeats[trial.stream] += 1
+            trials[place] = trial._replace(stream=(*trial.stream, f"repeat {repeat}")) if repeat else trial
+        return trials
+
+    def run(
+        self,
+        simulator: Simulator,
+        runs: Runs,
+        progress: Progress = no_progress,
+        *,
+        marked: bool = True,
+        screened: bool = False,
+    ) -> list[Result]:
+        """A result for each request, in order.
+
+        If `marked`, the items know what is intended. If `screened`, each also runs in the intact network
+        without noise, or a lesion would hide the very items that it breaks.
+        """
+        results = {place: Result(place, Item(""), [], problem) for place, problem in self.problems.items()}
+        trials = self.trials(simulator)
+        intact = simulator.intact() if screened and simulator.is_random else None
+        for places, report in self._batches(simulator, progress):
+            own = [trials[place] for place in places]
+            items: Sequence[Item] = [self.items[place] for place in places]
+            if marked:
+                items = self.task.with_intentions(items, simulator)
+            responses = simulator.run(own, runs, progress=report)
+            baseline = intact.run(own, intact.usual_run) if intact else responses
+            for index, (place, item) in enumerate(zip(places, items, strict=True)):
+                if problem := responses.problems.get(index):
+                    results[place] = Result(place, item, [], self._refused(place, problem))
+                    continue
+                usual = baseline.outcomes[index]
+                fails = screened and (not usual or self.category(item, max(usual, key=_commonness)) != item.right)
+                results[place] = Result(place, item, responses.outcomes[index], "", fails)
+        return [results[place] for place in range(len(self.requests))]
+
+    def _batches(self, simulator: Simulator, progress: Progress) -> Iterator[tuple[list[int], Progress]]:
+        """Pairs are taken one at a time, so that each small network is laid out only once."""
+        batches = defaultdict(list)
+        for place, item in self.items.items():
+            batches[item.stems if simulator.conditions.pairs else None].append(place)
+        for done, places in enumerate(batches.values()):
+            progress(done, len(batches), "")
+            yield places, progress if len(batches) == 1 else no_progress
+
+    def category(self, item: Item, outcome: Outcome) -> str:
+        return STALLED if outcome.stalled else self.task.category(item, outcome)
+
+    def marks(self, item: Item, outcome: Outcome) -> Row:
+        """An outcome's category and, for an error, its details."""
+        if outcome.stalled:
+            return {"category": STALLED}
+        key = (item.name, item.intended, item.competitor, item.prime and item.prime.name, outcome.said)
+        marks = self._marks.get(key)
+        if marks is None:
+            marks = {"category": self.task.category(item, outcome)}
+            if spelled(outcome.said) != spelled(item.intended):
+                marks |= self.task.details(item, outcome.said)
+            if len(self._marks) > _MOST_MARKS:
+                self._marks = {}
+            self._marks[key] = marks
+        return marks
+
+
+def spelled(word: Word | None) -> str:
+    return "".join(word or ())
+
+
+def _commonness(outcome: Outcome) -> tuple[int, int]:
+    return outcome.count, -outcome.first_run

@@ -1,0 +1,119 @@
+"""The task of a network with layers: to read a word at their inputs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from attrs import evolve
+
+from netc.base.results import Row
+from netc.ir.alphabet import Word
+from netc.ir.network import Network
+from netc.ir.phonology import Phonology
+from netc.ir.task import CORRECT, OTHER
+from netrun.engine.responses import Outcome
+from netrun.engine.simulator import Simulator
+from netrun.engine.trials import Showing
+from netrun.engine.unrolling import WORD_END, input_ports, needed_groups
+from netrun.tasks import slips
+from netrun.tasks.experience import Experience
+from netrun.tasks.items import Item, Request
+from netrun.tasks.task import Task, refuse_competitor
+
+
+class Reading(Task):
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self.categories = slips.categories(network.task.slips)
+        self.output = network.codings[network.groups[network.task.reading].port]
+        self.ports = input_ports(network, needed_groups(network))
+        self._corpus = network.corpus
+        self._phonology = network.port(Phonology)
+
+    def item(self, request: Request) -> Item:
+        refuse_competitor(request)
+        text = request.target
+        remarks: list[str] = []
+        symbols = {port: self._symbols(port, text, remarks) for port in self.ports}
+        row = self._corpus.row_of.get(text.lower())
+        if row is not None and self._corpus.set_of[row]:  # it was not trained on
+            (due,) = self._corpus.symbols(self.output.alphabet.column, [row])
+            remarks += self._output_experience.lacks_syllables(due)
+        return Item("".join(symbols[self.ports[0]]), symbols=symbols, note="; ".join(dict.fromkeys(remarks)))
+
+    def prime(self, text: str) -> Item:
+        return self.item(Request(text))
+
+    def corpus_items(self, rows: list[int]) -> list[Item]:
+        """Rows of the corpus as they are, each intended as it was taught."""
+        corpus, codings = self._corpus, self._network.codings
+        inputs = zip(*(corpus.symbols(codings[port].alphabet.column, rows) for port in self.ports), strict=True)
+        return [
+            Item(corpus.words[row], intended, symbols=dict(zip(self.ports, words, strict=True)))
+            for row, intended, words in zip(rows, self.taught(rows), inputs, strict=True)
+        ]
+
+    def taught(self, rows: list[int]) -> list[Word]:
+        """What the output should be for some rows of the corpus."""
+        words = map(self.output.spoken, self._corpus.symbols(self.output.alphabet.column, rows))
+        return [(*word[1:], WORD_END) if self.output.ahead else word for word in words]
+
+    def with_intentions(self, items: Sequence[Item], simulator: Simulator) -> Sequence[Item]:
+        """What the intact layers read, unless the corpus has the word and gives it otherwise."""
+        if all(item.intended is not None for item in items):
+            return items
+        readings = simulator.intact().read([Showing(item.symbols or {}) for item in items]).said
+        settled = []
+        for item, reading in zip(items, readings, strict=True):
+            assert item.symbols
+            taught = self.taught(self._rows_by_input.get(" ".join(item.symbols[self.ports[0]]), []))
+            settled.append(evolve(item, intended=taught[0] if taught and reading not in taught else reading))
+        return settled
+
+    def vocabulary(self) -> dict[str, float]:
+        return {self._corpus.words[row]: float(self._corpus.frequency[row]) for row in self._corpus.rows()}
+
+    def category(self, item: Item, outcome: Outcome) -> str:
+        if outcome.said == item.intended:
+            return CORRECT
+        if not self._phonology:
+            return OTHER
+        return slips.classify(self._phonology, self._network.task.slips, item.intended or (), outcome.said, ())
+
+    def details(self, item: Item, said: Word) -> Row:
+        details: Row = {"real_word": " ".join(said) in self._outputs}
+        if self._phonology:
+            details["slots"], details["source"] = slips.locate(self._phonology, item.intended or (), said, ())
+        return details
+
+    def _symbols(self, port: int, text: str, remarks: list[str]) -> Word:
+        alphabet, corpus = self._network.codings[port].alphabet, self._corpus
+        if alphabet.column != "spelling" and text in corpus.row_of:
+            (word,) = corpus.symbols(alphabet.column, [corpus.row_of[text]])
+            if "".join(word) != text:
+                remarks.append(f"given the corpus's {alphabet.column}, {' '.join(word)}")
+        else:
+            word = alphabet.read(text)
+            if 1 < len(text.split()) < len(word):
+                remarks.append("read as one word, without its spaces")
+        remarks += self._experience[port].lacks(word)
+        return word
+
+    @cached_property
+    def _rows_by_input(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, cell in enumerate(self._corpus.columns[self._network.codings[self.ports[0]].alphabet.column]):
+            rows[cell].append(row)
+        return rows
+
+    @cached_property
+    def _outputs(self) -> set[str]:
+        return set(map(" ".join, self.taught(list(range(len(self._corpus.words))))))
+
+    @cached_property
+    def _output_experience(self) -> Experience:
+        return Experience(self.output, self._corpus)
+
+    @cached_property
+    def _experience(self) -> dict[int, Experience]:
+        return {port: Experience(self._network.codings[port], self._corpus) for port in self.ports}

@@ -1,0 +1,79 @@
+"""One run of one item, done again so that any of its groups can be watched."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from netc.base import limits
+from netc.base.errors import NetcError, require_range
+from netc.ir.arrays import Floats
+from netc.ir.groups import Radial, Role
+from netc.ir.names import with_role
+from netc.ir.network import Network
+from netc.ir.stages import Kind
+from netrun.engine.simulator import Simulator
+from netrun.engine.ticking import Playback
+from netrun.engine.trials import Runs
+from netrun.engine.unrolling import needed_groups
+from netrun.tasks.job import Job
+
+_FAINT = 0.05  # a node that stays below this took no part
+
+
+def watchable_layers(network: Network) -> list[int]:
+    """The layers that run when a word is read. Word nodes are too many to keep."""
+    layers = sorted(needed_groups(network)) if network.layout.layers else []
+    return [index for index in layers if not isinstance(network.groups[index].rule, Radial)]
+
+
+def unit_names(network: Network, group: int, size: int) -> list[str]:
+    port = network.groups[group].port
+    if port >= 0:
+        return [unit.strip("<>") for unit in network.codings[port].units]
+    return list(network.groups[group].labels) or [str(number) for number in range(1, size + 1)]
+
+
+class Replay:
+    """`layers` are those whose activations are kept. The pools can be asked for any nodes afterwards."""
+
+    def __init__(self, job: Job, simulator: Simulator, place: int, run: int, layers: Collection[int] = ()) -> None:
+        require_range("the run number", run, 1, limits.RUNS)
+        self.run = run
+        self._simulator = simulator
+        self._trial = job.trials(simulator)[place]
+        (self.item,) = job.task.with_intentions([job.items[place]], simulator)
+        responses = simulator.run([self._trial], Runs(1, run), layers)
+        if responses.problems:
+            raise NetcError(f"{self.item.name}: {responses.problems[0]}")
+        self.outcome = responses.outcomes[0][0]
+        self.layers: dict[int, Floats] = {
+            index: responses.readings.activations[index][0] for index in layers if responses.readings
+        }
+
+    @cached_property
+    def pools(self) -> Playback | None:
+        return self._simulator.playback(self._trial, self.run) if self._simulator.network.ticks.states else None
+
+
+def leading_nodes(playback: Playback, most: int) -> list[int]:
+    """The nodes that took part: all of a small network, and of a large one those that rose furthest."""
+    network = playback.network
+    count = len(network.names)
+    if count <= most:
+        return list(range(count))
+    parts = np.array_split(np.arange(count), 1 + count * len(playback.steps) * 2 // limits.TRACE_CELLS)
+    peaks = np.concatenate([playback.activations(part).max(axis=0) for part in parts])
+    took_part = peaks > np.maximum(_FAINT, playback.net.pools["threshold"][network.group_of])
+    took_part &= ~with_role(network, Role.CONSTANT, Role.CONTEXT)
+    states = network.ticks.states
+    for index, state in enumerate(states):
+        if state.kind == Kind.JUNCTION:  # it comes after the control node that leads only to it, or else before the next
+            before = states[index - 1]
+            own = before if before.next == index and states[index + 1 :] and _is_after(network, index) else states[index + 1]
+            took_part[[route.valve for route in state.routes]] = took_part[own.node]
+    said = list(playback.count.said)
+    took_part[said] = True
+    peaks[said] = np.inf
+    nodes = np.flatnonzero(took_part)
+    return sorted(nodes[np.argsort(-peaks[nodes], kind="stable")[:most]].tolist())

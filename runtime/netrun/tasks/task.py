@@ -1,0 +1,47 @@
+"""What every task can do. There is one for each kind of port that a target can enter by."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from netc.base.errors import NetcError
+from netc.base.results import Row
+from netc.ir.alphabet import Word
+from netc.ir.network import Network
+from netrun.engine.responses import Outcome
+from netrun.engine.simulator import Simulator
+from netrun.tasks.items import NO_COMPETITOR, Item, Request
+
+
+class Task(ABC):
+    categories: tuple[str, ...]
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    @abstractmethod
+    def item(self, request: Request) -> Item:
+        """A target, without its prime. Raises a NetcError if the network cannot take it."""
+
+    @abstractmethod
+    def prime(self, text: str) -> Item: ...
+
+    @abstractmethod
+    def category(self, item: Item, outcome: Outcome) -> str:
+        """Of a run that did not stall."""
+
+    @abstractmethod
+    def vocabulary(self) -> dict[str, float]:
+        """The targets that the network knows, with their frequencies."""
+
+    def details(self, item: Item, said: Word) -> Row:
+        """More about an output that is not the intended one."""
+        return {}
+
+    def with_intentions(self, items: Sequence[Item], simulator: Simulator) -> Sequence[Item]:
+        """The items, each with what it should give."""
+        return items
+
+
+def refuse_competitor(request: Request) -> None:
+    if request.competitor.casefold() not in ("", NO_COMPETITOR):
+        raise NetcError("only a network with stems takes a competitor")

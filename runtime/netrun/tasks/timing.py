@@ -1,0 +1,50 @@
+"""Lays an item out in time. The target comes at step 0, and its prime `soa` steps before that."""
+
+from collections.abc import Mapping, Sequence
+
+from netc.ir.arrays import NONE
+from netc.ir.network import PRIME_DURATION, PRIME_STRENGTH, SOA
+from netc.ir.ports import Manner
+from netrun.engine.trials import FOREVER, Event, Showing, Trial
+from netrun.tasks.items import Input, Item
+
+_TARGET = Showing({})
+
+
+def soa_of(item: Item, values: Mapping[str, float]) -> int:
+    return int(values[SOA]) if item.soa is None else item.soa
+
+
+def trial_of(item: Item, values: Mapping[str, float], numbers: Sequence[float]) -> Trial:
+    """`numbers` are the values in order."""
+    events = [_event(given, _TARGET, numbers) for given in item.inputs]
+    target = Showing(item.symbols) if item.symbols else None
+    if not item.prime:
+        return Trial((item.name, item.competitor), events, target, None, item.stems)
+    soa = soa_of(item, values)
+    duration = int(values[PRIME_DURATION]) or (soa if soa > 0 else FOREVER)
+    shown = Showing(item.prime.symbols or {}, -soa, duration, values[PRIME_STRENGTH])
+    primed = [_event(given, shown, numbers) for given in item.prime.inputs]
+    stream = (item.name, item.competitor, f"prime {item.prime.name}", f"soa {soa}")
+    return Trial(stream, [*_giving_way(primed, events), *events], target, shown if shown.symbols else None, item.stems)
+
+
+def _event(given: Input, showing: Showing, numbers: Sequence[float]) -> Event:
+    onset = given.delay + (showing.onset if given.cue == NONE else 0)
+    if given.onset != NONE:
+        onset += int(numbers[given.onset])
+    duration = showing.duration if given.duration == NONE else int(numbers[given.duration])
+    level = 1.0 if given.level == NONE else numbers[given.level]
+    return Event(given.node, given.manner, given.cue, onset, duration, level * showing.strength)
+
+
+def _giving_way(primed: Sequence[Event], target: Sequence[Event]) -> list[Event]:
+    """A prime's clamp ends when the target sets the same node, or its release would wipe the target out."""
+    set_at = {event.node: event.onset for event in target if event.manner == Manner.SET and event.cue == NONE}
+    events = []
+    for event in primed:
+        if event.manner != Manner.CLAMP or event.node not in set_at or event.cue != NONE:
+            events.append(event)
+        elif event.onset < set_at[event.node]:
+            events.append(event._replace(duration=min(event.duration, set_at[event.node] - event.onset)))
+    return events

@@ -1,0 +1,130 @@
+"""`netrun.trace` and `netrun.activations`: what the units do in a run, step by step."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import netc
+from netc.base.errors import NetcError, unknown
+from netc.base.files import PathLike
+from netc.base.results import Row, Table
+from netc.ir.names import find_nodes
+from netc.ir.network import Network
+from netrun.engine.conditions import Conditions, with_noise
+from netrun.engine.lesions import Lesion
+from netrun.engine.simulator import Simulator
+from netrun.kernels.arrays import Array
+from netrun.tasks.items import NO_COMPETITOR, Wanted, overridden, targets_from, words_from
+from netrun.tasks.job import Job
+from netrun.tasks.replay import Replay, unit_names, watchable_layers
+from netrun.tasks.timing import soa_of
+
+TRACE, ACTIVATIONS = "trace", "activations"  # kinds of result
+
+
+def trace(
+    network: Network | PathLike | None,
+    target: str = "",
+    *,
+    nodes: Sequence[str] = (),
+    competitor: str | None = None,
+    prime: str | None = None,
+    soa: int | None = None,
+    run: int = 1,
+    seed: int | None = None,
+    noise: float | None = None,
+    parameters: Mapping[str, float] | None = None,
+    lesions: Sequence[str | Lesion] = (),
+    weights: PathLike | None = None,
+    pairs: bool = False,
+) -> Table:
+    """The activations in one run, a row for each step and node. `nodes` names nodes, pools or layers; by default, all.
+
+    A layer's steps are its own, from 1.
+    """
+    parameters = with_noise(parameters, noise)
+    conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, pairs=pairs)
+    job = Job(netc.load(network), overridden(targets_from(target), competitor=competitor, prime=prime, soa=soa))
+    simulator = job.simulator(conditions)
+    layers, others = layers_among(job.network, nodes)
+    replay = Replay(job, simulator, 0, run, layers)
+    rows: list[Row] = []
+    for index, steps in replay.layers.items():
+        group = job.network.groups[index].name
+        labels = [f"{group}.{unit}" for unit in unit_names(job.network, index, steps.shape[1])]
+        rows += _long_rows(steps, range(1, len(steps) + 1), labels)
+    if replay.pools and (others or not nodes):
+        pools = replay.pools.network
+        chosen = list(dict.fromkeys(node for name in others for node in find_nodes(pools, name)))
+        chosen = chosen or list(range(len(pools.names)))
+        rows += _long_rows(replay.pools.activations(chosen), replay.pools.steps, [pools.labels[n] for n in chosen])
+    item = replay.item
+    about: Row = {"target": target or item.name, "competitor": item.competitor or NO_COMPETITOR, "run": run}
+    if item.prime:
+        about |= {"prime": prime, "soa": soa_of(item, simulator.values)}
+    return Table(("step", "node", "activation"), rows, simulator.provenance(**about), kind=TRACE)
+
+
+def layers_among(network: Network, names: Sequence[str]) -> tuple[list[int], list[str]]:
+    """The layers that some names mean (all, for no names), and the names that mean nodes."""
+    layers = {network.groups[index].name: index for index in watchable_layers(network)}
+    others = [name for name in names if name not in layers]
+    for name in others:
+        if not network.names:
+            raise NetcError(unknown("layer", name, layers))
+        find_nodes(network, name)
+    return [layers[name] for name in names or layers if name in layers], others
+
+
+def _long_rows(activations: Array, steps: range, labels: Sequence[str]) -> Iterator[Row]:
+    for step, column in zip(steps, activations.tolist(), strict=True):
+        for label, activation in zip(labels, column, strict=True):
+            yield {"step": step, "node": label, "activation": activation}
+
+
+def activations(
+    network: Network | PathLike | None,
+    words: Wanted,
+    layer: str,
+    *,
+    weights: PathLike | None = None,
+    noise: float | None = None,
+    parameters: Mapping[str, float] | None = None,
+    lesions: Sequence[str | Lesion] = (),
+    seed: int | None = None,
+    threads: int | None = None,
+) -> Table:
+    """A layer's or pool's activations while words are read: a row for each word and step, and a column for each unit."""
+    parameters = with_noise(parameters, noise)
+    conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads)
+    job = Job(netc.load(network), words_from(words), strict=False)
+    network = job.network
+    pools = [index for index, group in enumerate(network.groups) if group.labels]
+    groups = {network.groups[index].name: index for index in (*watchable_layers(network), *pools)}
+    if layer not in groups:
+        raise NetcError(unknown("layer", layer, groups))
+    simulator = job.simulator(conditions)
+    index = groups[layer]
+    units = unit_names(network, index, network.layout.sizes(simulator.values)[index])
+    rows = []
+    for place, steps, values, names in _watched(job, simulator, index, units):
+        about = {"word": job.requests[place].target, "item": place + 1}
+        columns = [f"{layer}_{name}" for name in names]
+        for step, row in zip(steps, values.tolist(), strict=True):
+            rows.append(about | {"step": step} | dict(zip(columns, row, strict=True)))
+    header = ("word", "item", "step", *(f"{layer}_{unit}" for unit in units))
+    return Table(header, rows, simulator.provenance(), kind=ACTIVATIONS)
+
+
+def _watched(
+    job: Job, simulator: Simulator, group: int, units: Sequence[str]
+) -> Iterator[tuple[int, range, Array, Sequence[str]]]:
+    """For each item: its place, its steps, the group's activations, and the units that a lesion has left."""
+    trials = job.trials(simulator)
+    if group in job.network.layout.layers:
+        readings = simulator.read([trial.target for trial in trials.values()], [group])
+        for place, values in zip(trials, readings.activations[group], strict=True):
+            yield place, range(1, len(values) + 1), values, units
+        return
+    for place, trial in trials.items():
+        playback = simulator.playback(trial, 1)
+        left = playback.network
+        yield place, playback.steps, playback.activations(left.nodes_of(group)), left.groups[group].labels
