@@ -13,6 +13,10 @@ from netc.base.diagnostics import render
 PROGRAMS = Path(__file__).parents[1] / "programs"
 
 
+def promises(path, verb):
+    return dict(re.findall(rf"^# {verb} (\S+) ?(.*)", path.read_text(encoding="utf-8"), re.MULTILINE))
+
+
 @pytest.mark.parametrize("name", sorted(path.name for path in (PROGRAMS / "bad").glob("*.net")))
 def test_diagnostics(name, snapshot, monkeypatch):
     monkeypatch.chdir(PROGRAMS / "bad")
@@ -23,9 +27,20 @@ def test_diagnostics(name, snapshot, monkeypatch):
 
 @pytest.mark.parametrize("path", sorted((PROGRAMS / "good").glob("*.net")), ids=lambda path: path.name)
 def test_good_programs_say_what_they_promise(path):
+    """A localist program `says` or `refuses` a target without noise. A layered one, once trained, `reads` or `decides`."""
     assert netc.check(path) == []
-    promises = dict(re.findall(r"# says (\S+) (\S+)", path.read_text(encoding="utf-8")))
-    assert netrun.produce(path, list(promises), noise=0)["output"] == list(promises.values())
+    says, refuses, reads, decides = (promises(path, verb) for verb in ("says", "refuses", "reads", "decides"))
+    assert says or reads
+    if says:
+        assert netrun.produce(path, list(says), noise=0)["output"] == list(says.values())
+    for target in refuses:
+        with pytest.raises(netc.NetcError, match="has no form"):
+            netrun.produce(path, target)
+    if reads:
+        trained = netrun.train(path, seed=1, threads=1, save=False)
+        assert netrun.name(trained, list(reads))["pronunciation"] == list(reads.values())
+    if decides:
+        assert netrun.decide(trained, list(decides))["decision"] == list(decides.values())
 
 
 @pytest.mark.parametrize("name", netc.examples()["name"])
