@@ -1,11 +1,34 @@
 """Files of format 1 keep opening, and seeded results stay the same. The files in `stored/` are never written again."""
 
+import json
 import shutil
+from pathlib import Path
 
+import numpy as np
 import pytest
 
+import netc
 import netrun
-from stored_files import STORED, stored_network
+from stored_files import STORED, TARGETS, copy_here, decisions, readings, slips, stored_network
+
+RELEASED = json.loads((STORED / "results.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture(params=["without its source", "with its source"])
+def stored(request):
+    """Copies a stored file to the test's folder, where it may be rebuilt."""
+
+    def copy(name):
+        copy_here(name, *(["*.net", "*.tsv"] if request.param == "with its source" else []))
+        return name
+
+    return copy
+
+
+def assert_as_released(found, name):
+    assert list(found) == list(RELEASED[name])
+    for word, (answer, latency) in RELEASED[name].items():
+        assert found[word] == [answer, pytest.approx(latency, rel=2e-3)], word
 
 
 def test_a_compiled_network():
@@ -33,3 +56,59 @@ def test_a_seeded_batch():
     table = netrun.produce("lintu_metso", "linnu+ssa", runs=10_000, seed=7)
     assert table["count"][:3] == pytest.approx([8678, 1157, 63], abs=3)
     assert table["first_run"][:3] == [1, 4, 90]
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_compiled_networks_slip_as_they_did(stored, name):
+    found = slips(stored(name), TARGETS[name])
+    for output, (category, count, first_run, steps) in RELEASED[name].items():
+        assert found[output] == [
+            category,
+            pytest.approx(count, abs=2),
+            first_run,
+            pytest.approx(steps, rel=5e-3),
+        ]
+
+
+def test_an_untrained_network_learns_as_it_did(stored):
+    trained = netrun.train(stored("untrained.netc"), seed=1, threads=1, save=False)
+    assert_as_released(readings(trained), "untrained.netc")
+
+
+@pytest.mark.parametrize(
+    "name", ["attending.weights", "direct.weights", "routes.weights", "spelling.weights"]
+)
+def test_weights_read_as_they_did(stored, name):
+    assert_as_released(readings(stored(name)), name)
+
+
+def test_word_nodes_decide_as_they_did(stored):
+    assert_as_released(decisions(stored("routes.weights")), "decisions")
+
+
+@pytest.mark.parametrize("name", ["attending", "bare", "routes"])
+def test_a_source_accepts_its_stored_weights(name):
+    copy_here("*.net", "*.tsv", f"{name}.weights")
+    assert_as_released(readings(f"{name}.net"), f"{name}.weights")
+
+
+def test_a_source_accepts_the_stored_weights_of_its_parts():
+    copy_here("*.net", "*.tsv", "spelling.weights", "sound.weights", "direct.weights")
+    trained = netrun.train("routes.net", seed=2, updates=1, threads=1, save=False)
+    assert_as_released(readings(trained), "routes.weights")  # only the parts bear on what is spoken
+
+
+def test_weights_without_a_network_ask_for_one(stored):
+    with pytest.raises(netc.NetcError, match="holds only weights"):
+        netc.load(stored("bare.weights"))
+
+
+def test_a_checkpoint_resumes_to_the_weights_of_the_unbroken_run(stored):
+    checkpoint = stored("attending.checkpoint")  # from the middle of the second phase
+    resumed = netrun.train("attending.net" if Path("attending.net").exists() else checkpoint, resume=True)
+    assert_as_released(readings(resumed), "attending.weights")
+    copy_here("attending.weights")
+    unbroken = netc.load("attending.weights").weights.blocks
+    assert resumed.weights.blocks.keys() == unbroken.keys()
+    for name, block in unbroken.items():
+        np.testing.assert_allclose(resumed.weights.blocks[name], block, atol=1e-4, err_msg=name)
