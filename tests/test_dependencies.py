@@ -2,6 +2,7 @@
 
 import csv
 import io
+import subprocess
 import sys
 from pathlib import Path
 
@@ -107,6 +108,14 @@ def test_a_fit(run):
 
 def test_a_table_for_pandas():
     assert netrun.produce("lintu_metso", "linnu+ssa", runs=9, seed=1).to_pandas()["count"].sum() == 9
+
+
+def test_a_single_run_imports_no_statistics():
+    script = "import sys, netrun.cli; netrun.produce('lintu_metso', 'linnu+ssa', seed=1); print(*sys.modules)"
+    modules = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
+    assert not {"pandas", "statsmodels", "scipy.stats"} & set(modules.split())
 
 
 def test_a_lock_that_is_taken():

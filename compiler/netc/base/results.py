@@ -79,10 +79,8 @@ class Table:
 
     def to_pandas(self) -> Any:
         """The table as a data frame, with its trailing columns."""
-        try:
-            import pandas
-        except ImportError:
-            raise NetcError('data frames need pandas: pip install ".[notebooks]"') from None
+        import pandas  # slow, and a single run does without it
+
         return pandas.DataFrame(self.rows, columns=list(self.columns)).assign(**self._trailing)
 
     def __repr__(self) -> str:

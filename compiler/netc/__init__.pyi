@@ -1,0 +1,15 @@
+from .base.diagnostics import CompileError as CompileError
+from .base.errors import NetcError as NetcError
+from .base.results import Table as Table
+from .builds import check as check
+from .builds import compile as compile
+from .builds import load as load
+from .ir.network import Network as Network
+from .tools.examples import copy_example as copy_example
+from .tools.examples import examples as examples
+from .tools.finnish.lexicon import lexicon as lexicon
+from .tools.formatting import fmt as fmt
+from .tools.graph import graph as graph
+from .tools.inspection import inspect as inspect
+
+__version__: str
