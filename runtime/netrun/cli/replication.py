@@ -1,5 +1,6 @@
 """The command that runs a published study again."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,22 +8,24 @@ import typer
 
 import netrun
 from netc.base import terminal
+from netc.base.errors import listing
 from netc.base.results import claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli.options import Seed, Threads
+from netrun.experiments.published import read_study, studies
 
 
 def replicate(
-    study: Annotated[str, typer.Argument(help="finnpro, sibley or dell")],
+    study: Annotated[str, typer.Argument(help=listing(studies()))],
     runs: Annotated[int | None, typer.Option(help="Runs of each condition. Default: 100,000.")] = None,
     latencies: Annotated[
-        Path | None, typer.Option(callback=is_input, help="For sibley: your English Lexicon Project table.")
+        Path | None, typer.Option(callback=is_input, help="For reading: your English Lexicon Project table.")
     ] = None,
     nonwords: Annotated[
-        Path | None, typer.Option(callback=is_input, help="For sibley: nonwords with their readings.")
+        Path | None, typer.Option(callback=is_input, help="For reading: nonwords with their readings.")
     ] = None,
     whammies: Annotated[
-        Path | None, typer.Option(callback=is_input, help="For sibley: the whammy nonwords.")
+        Path | None, typer.Option(callback=is_input, help="For reading: the whammy nonwords.")
     ] = None,
     seed: Seed = None,
     threads: Threads = None,
@@ -32,8 +35,9 @@ def replicate(
 ) -> None:
     """Print our figures beside a paper's."""
     from netrun.experiments.replication import kind_of
-    from netrun.reports import replication
+    from netrun.reports.replication import describe
 
+    paper = read_study(study)
     claim_table(output, kind_of(study), force)
     with terminal.progress_bar("replicating") as progress:
         table = netrun.replicate(
@@ -47,4 +51,4 @@ def replicate(
             progress=progress,
         )
     with terminal.Delivery() as delivery:
-        delivery.table(table, output, force, form, getattr(replication, study))
+        delivery.table(table, output, force, form, partial(describe, paper))
