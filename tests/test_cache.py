@@ -4,11 +4,14 @@ import os
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import netc
 from netc.base import cache
-from netrun.evaluation.variables import _neighbourhoods
+from netc.ir.alphabet import Alphabet
+from netc.ir.corpus import Corpus
+from netrun.evaluation.variables import lexical_variables
 
 A, B, C = (letter * 16 for letter in "abc")
 
@@ -95,8 +98,11 @@ def network():
 
 
 def neighbourhoods():
-    found = _neighbourhoods([tuple(word) for word in ("cat", "cot", "dog")], [0, 2], 1)
-    return found.count.tolist(), found.distance.tolist()
+    words = ("cat", "cot", "dog")
+    columns = {"spelling": tuple(map(" ".join, words))}
+    corpus = Corpus("words", words, columns, np.ones(3, np.float32), ("training",), np.zeros(3, np.int32))
+    letters = Alphabet("spelling", tuple("ao"), tuple("cdgt"), (), (), False)
+    return lexical_variables(corpus, letters, letters, [0, 2], 1).to_csv()
 
 
 @pytest.mark.parametrize("make", [network, neighbourhoods])

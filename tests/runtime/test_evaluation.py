@@ -1,4 +1,4 @@
-"""The statistics against statsmodels, and `evaluate` on made-up human data."""
+"""The statistics against plain NumPy and known values, and `evaluate` on made-up human data."""
 
 import csv
 from pathlib import Path
@@ -8,12 +8,11 @@ import pandas as pd
 import pytest
 from rapidfuzz.distance import Levenshtein
 from scipy import stats
-from statsmodels.formula.api import ols
-from statsmodels.stats.anova import anova_lm
 
 import netc
 import netrun
 from netrun.evaluation import statistics
+from netrun.evaluation.findings import averaged, finding
 from netrun.evaluation.people import Columns, read_people
 from netrun.evaluation.variables import lexical_variables
 
@@ -33,41 +32,78 @@ def data():
     return frame
 
 
+def least_squares(y, *columns):
+    """The residual sum of squares, and the coefficients."""
+    design = np.column_stack([np.ones(len(y)), *columns]).astype(float)
+    coefficients = np.linalg.lstsq(design, y, rcond=1e-10)[0]
+    return ((y - design @ coefficients) ** 2).sum(), coefficients
+
+
 def test_r_squared(data):
     y, x = data.y.to_numpy(), data.x.to_numpy()
-    fitted, ours = (
-        ols("y ~ x + C(a)", data).fit(),
-        statistics.explained(y, [x, *statistics.dummies(data.a.tolist())]),
+    total, _ = least_squares(y)
+    residual, _ = least_squares(y, x, data.a == "p", data.a == "q")
+    ratio = (total - residual) / 3 / (residual / 86)
+    ours = statistics.explained(y, [x, *statistics.dummies(data.a.tolist())])
+    assert (ours.value, ours.p) == pytest.approx((1 - residual / total, stats.f.sf(ratio, 3, 86)))
+    bounds = np.tanh(np.arctanh(np.corrcoef(x, y)[0, 1]) + np.array([0, -1, 1]) * 1.959964 / np.sqrt(87))
+    assert statistics.correlation(y, x)[:3] == pytest.approx(bounds)
+    assert statistics.effect(y, x)[:3] == pytest.approx(bounds * abs(bounds))
+    assert statistics.explained(y, [x])[:3] == pytest.approx(bounds[[0, 2, 1]] ** 2)
+
+
+def test_redundant_predictors_add_nothing(data):
+    y, x = data.y.to_numpy(), data.x.to_numpy()
+    constant = np.full(90, 0.1)
+    assert statistics.explained(y, [x, 3 * x + 1, constant, 0 * x]) == pytest.approx(
+        statistics.explained(y, [x])
     )
-    assert (ours.value, ours.p) == pytest.approx((fitted.rsquared, fitted.f_pvalue))
-    signed, pearson = statistics.explained(y, [x], signed=True), stats.pearsonr(x, y)
-    assert signed[:3] == pytest.approx(
-        [r * abs(r) for r in (pearson.statistic, *pearson.confidence_interval())]
-    )
+    assert np.isnan(statistics.explained(y, [constant]).value)
+    assert np.isnan(statistics.effect(constant, x).value)
 
 
 def test_hierarchical_regression(data):
-    before, after = ols("y ~ x + z", data).fit(), ols("y ~ x * z", data).fit()
+    total, _ = least_squares(data.y)
+    before, _ = least_squares(data.y, data.x, data.z)
+    after, coefficients = least_squares(data.y, data.x, data.z, data.x * data.z)
     ours = statistics.interaction(data.y.to_numpy(), data.x.to_numpy(), data.z.to_numpy())
-    assert ours.value == pytest.approx(np.sign(after.params["x:z"]) * (after.rsquared - before.rsquared))
-    assert ours.p == pytest.approx(after.pvalues["x:z"])
+    assert ours.value == pytest.approx(np.sign(coefficients[3]) * (before - after) / total)
+    assert ours.p == pytest.approx(stats.f.sf((before - after) / (after / 86), 1, 86))
 
 
-def test_unbalanced_anova(data):
-    theirs = anova_lm(ols("y ~ a * b", data).fit(), typ=2)
-    for term, (ratio, terms, _, p) in statistics.anova(
-        data.y.to_numpy(), {"a": data.a.tolist(), "b": data.b.tolist()}
-    ).items():
-        assert (ratio, terms, p) == pytest.approx(theirs.loc[":".join(term), ["F", "df", "PR(>F)"]].tolist())
+@pytest.mark.parametrize(("empty_cell", "df_interaction"), [("", 2), ("ru", 1)])
+def test_unbalanced_anova(data, empty_cell, df_interaction):
+    data = data[data.a + data.b != empty_cell]
+    a, b = pd.get_dummies(data.a), pd.get_dummies(data.b)
+    cells = data.groupby(["a", "b"]).y
+    error = ((data.y - cells.transform("mean")) ** 2).sum()
+    df_error = len(data) - cells.ngroups
+    additive, _ = least_squares(data.y, a, b)
+    sums = {
+        ("a",): (least_squares(data.y, b)[0] - additive, 2),
+        ("b",): (least_squares(data.y, a)[0] - additive, 1),
+        ("a", "b"): (additive - error, df_interaction),
+    }
+    ours = statistics.anova(data.y.to_numpy(), {"a": data.a.tolist(), "b": data.b.tolist()})
+    for term, (squares, df) in sums.items():
+        ratio = squares / df / (error / df_error)
+        assert ours[term] == pytest.approx((ratio, df, df_error, stats.f.sf(ratio, df, df_error)))
 
 
-def test_means_and_differences(data):
-    first, second = (data.y[data.b == level].to_numpy() for level in "uv")
-    welch = stats.ttest_ind(first, second, equal_var=False)
-    assert statistics.difference(first, second)[1:] == pytest.approx(
-        (*welch.confidence_interval(), 90, welch.pvalue)
+def test_means_and_differences():
+    """Student's sleep data, with the figures that R's t.test gives."""
+    first = np.array([0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0])
+    second = np.array([1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4])
+    assert statistics.difference(first, second) == pytest.approx(
+        (-1.58, -3.36548, 0.20548, 20, 0.07939), abs=1e-5
     )
-    assert statistics.mean(first)[1:3] == pytest.approx(stats.ttest_1samp(first, 0).confidence_interval())
+    assert statistics.mean(first)[:3] == pytest.approx((0.75, -0.52978, 2.02978), abs=1e-5)
+
+
+def test_a_seed_without_an_estimate_is_not_skipped():
+    seeds = [finding("effects", "all", "length", statistics.Estimate(value)) for value in (0.1, np.nan, 0.3)]
+    (mean,) = averaged(seeds)
+    assert np.isnan(mean.value)
 
 
 def test_neighbourhoods_against_a_plain_count():
@@ -97,13 +133,22 @@ def test_an_export_of_the_elp():
         'Word,SUBTLWF,NMorph,I_NMG_Mean_RT\nnull,"1,415.27",#,"1,002.5"\nTRUE,2,1,600.25\nMarch,1,1,700\nmarch,1,1,650\nyak,1,1,#\n'
     )
     people = read_people("elp.csv", Columns())
-    assert people.column(people.latencies["naming"], ["null", "true", "march", "yak"]) == [
-        1002.5,
-        600.25,
-        650,
-        None,
-    ]
+    times = people.latencies_of(pd.Series(["null", "true", "march", "yak"]))["naming"]
+    np.testing.assert_array_equal(times, [1002.5, 600.25, 650, np.nan])
     assert people.counts["rows without a naming latency"] == 1
+
+
+def test_a_row_without_a_word_lends_its_facts_to_no_word():
+    Path("t.csv").write_text("word,rt,NMorph\ncat,500,1\n,600,2\n")
+    facts = read_people("t.csv", Columns()).facts_of(pd.Series(["cat", "dog"]))
+    np.testing.assert_array_equal(facts["morphemes"], [1, np.nan])
+
+
+def test_a_replication_takes_one_set_from_each_list():
+    Path("two.csv").write_text("word,pronunciation,set\nblape,B L EY P,a\nvawk,V AA K,b\n")
+    Path("one.csv").write_text("word,pronunciation\nbarch,B AA R CH\n")
+    with pytest.raises(netc.NetcError, match="several sets"):
+        netrun.replicate("sibley", nonwords="two.csv", whammies="one.csv")
 
 
 def test_trials_are_averaged_over_correct_responses():

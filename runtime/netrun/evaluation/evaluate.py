@@ -4,37 +4,59 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from attrs import frozen
+from threadpoolctl import threadpool_limits
 
 import netc
 from netc.base.errors import NetcError
 from netc.base.files import PathLike
 from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table
+from netc.ir.corpus import TRAINING
 from netc.ir.network import Network
-from netrun.evaluation import latencies as against
 from netrun.evaluation.factorial import Design, read_design, run_design
-from netrun.evaluation.findings import COLUMNS, MODEL, SECTIONS, averaged, finding, share, tally
+from netrun.evaluation.findings import (
+    COLUMNS,
+    COLUMNS_OVER_SEEDS,
+    SECTIONS,
+    Finding,
+    accuracy,
+    averaged,
+    finding,
+    tally,
+)
+from netrun.evaluation.latencies import latency_findings
 from netrun.evaluation.latency_tables import Columns
-from netrun.evaluation.nonwords import Nonwords, names_for, read_aloud, read_word_sets
+from netrun.evaluation.marking import read_aloud, syllable_counts
+from netrun.evaluation.nonwords import Nonwords, names_for, read_word_sets
 from netrun.evaluation.people import People, read_people, read_rival
 from netrun.evaluation.statistics import difference, mean
+from netrun.evaluation.subject import Conditions, Subject
 from netrun.evaluation.variables import lexical_variables, stress_typicality
-from netrun.kernels.arrays import Array
-from netrun.learning.model import Model
 from netrun.lesions import Lesion, read_lesions
 from netrun.provenance import chosen_seed
+from netrun.threads import thread_count
 
 FINDINGS, ITEMS = "findings", "items"  # kinds of result
-
-_PAPERS_MEASURE = "doubt"
 
 
 @frozen
 class Evaluation:
     findings: Table
     items: Table  # a row for each word and nonword, and for each seed if there are several
-    models: list[Model]
+    subjects: list[Subject]
+
+
+@frozen(eq=False)
+class _Materials:
+    """What is the same for every seed."""
+
+    words: pd.DataFrame  # the training words, with their variables and people's latencies
+    people: People | None
+    rivals: pd.DataFrame  # other models' latencies for those words
+    lists: list[Nonwords]
+    design: Design | None
 
 
 def evaluate(
@@ -59,182 +81,150 @@ def evaluate(
 
     `compare` names tables of other models' latencies, with the columns word and latency.
     """
-    network, damage = netc.load(network), read_lesions(lesions)
-    settings = (parameters, latency, threads, damage, chosen_seed(seed, matters=bool(damage)))
-    models = [Model(network, path, *settings) for path in weights] or [Model(network, None, *settings)]
-    first = models[0]
-    people = read_people(latencies, columns or Columns(), first.tasks) if latencies is not None else None
-    lists = [nonwords] if isinstance(nonwords, str | os.PathLike) else nonwords
-    if len({model.provenance["weights_hash"] for model in models}) < len(models):
+    network = netc.load(network)
+    damage = read_lesions(lesions)
+    seed = chosen_seed(seed, matters=bool(damage))
+    conditions = Conditions(parameters, latency, thread_count(threads), damage, seed)
+    subjects = [Subject.load(network, path, conditions) for path in weights]
+    if not subjects:
+        subjects = [Subject.load(network, None, conditions)]
+    if len({subject.provenance["weights_hash"] for subject in subjects}) < len(subjects):
         raise NetcError("the same weights are given twice, and would count as two participants")
-    alphabet, corpus_sets = first.reader.coding.alphabet, first.spec.corpus.sets
-    sets = read_word_sets(lists, alphabet, corpus_sets)
+
+    first = subjects[0]
+    people = read_people(latencies, columns or Columns(), first.tasks) if latencies is not None else None
+    paths = [nonwords] if isinstance(nonwords, str | os.PathLike) else nonwords
+    lists = read_word_sets(paths, first.spoken, first.corpus.sets)
     plan = None
     if design is not None:
-        (name,) = names_for([design], [*corpus_sets, *(words.name for words in sets)])
-        plan = read_design(design, name, alphabet, factors, levels)
-    others = dict(zip(names_for(compare), map(read_rival, compare), strict=True))
-    progress(0, len(models) + 1, "lexical variables")
-    words = _training_words(first, people)
-    rivals = {
-        f"model in {name}": np.array(o.column(o.latencies["naming"], words["word"].tolist()), float)
-        for name, o in others.items()
-    }
-    for other, times in zip(others.values(), rivals.values(), strict=True):
-        if not np.isfinite(times).any():
-            raise NetcError(
-                f"{other.name}: none of its words has a latency and is a training word of {network.name}"
-            )
-    findings, items = [], list[Row]()
-    for done, model in enumerate(models, 1):
-        progress(done, len(models) + 1, "reading")
-        rows, found = _one_model(model, words, people, rivals, sets, plan)
-        findings.append(sorted(found, key=lambda row: list(SECTIONS).index(row["section"])))
-        items += [row | {"seed": model.weights.seed} for row in rows] if len(models) > 1 else rows
-    about = first.provenance | {"latencies": people.name if people else ""}
-    if len(models) == 1:
-        return Evaluation(
-            Table(COLUMNS, findings[0], about, kind=FINDINGS), Table.of(items, about, kind=ITEMS), models
-        )
-    about |= {
-        key: " ".join(str(model.provenance[key]) for model in models)
-        for key in ("weights", "weights_hash", "seed")
-    }
-    return Evaluation(
-        Table((*COLUMNS, "sd", "seeds"), averaged(findings), about, kind=FINDINGS),
-        Table.of(items, about, kind=ITEMS),
-        models,
-    )
+        (name,) = names_for([design], [*first.corpus.sets, *(words.name for words in lists)])
+        plan = read_design(design, name, first.spoken, factors, levels)
+    rivals = dict(zip(names_for(compare), map(read_rival, compare), strict=True))
+    progress(0, len(subjects) + 1, "lexical variables")
+    words = _training_words(first, people, conditions.threads)
+    materials = _Materials(words, people, _rival_latencies(rivals, words["word"], network), lists, plan)
 
-
-def _training_words(model: Model, people: People | None) -> dict[str, Array]:
-    """What is known of the training words before the model reads them."""
-    corpus, spoken = model.spec.corpus, model.reader.coding.alphabet
-    rows, written = corpus.distinct_rows(), model.spec.codings[min(model.reader.inputs)].alphabet
-    names, sounds = [corpus.words[row] for row in rows], corpus.symbols(spoken.column, rows)
-    words = {
-        "word": np.array(names),
-        "onset": np.array([spoken.without_stress(word[:1])[0] for word in sounds]),
-    }
-    words |= lexical_variables(corpus, written, spoken, rows, model.threads)
-    people = people or People("", {})
-    tags = people.column(people.facts.get("part_of_speech", {}), names)
-    words["stress_typicality"] = stress_typicality(
-        sounds, spoken, tags if spoken.stresses else [None] * len(tags)
-    )
-    if people.latencies:
-        words["part_of_speech"] = np.array([tag or "" for tag in tags])
-        words["morphemes"] = np.array(people.column(people.facts.get("morphemes", {}), names), float)
-        words |= {
-            f"people_{task}": np.array(people.column(times, names), float)
-            for task, times in people.latencies.items()
-        }
-        if not any(np.isfinite(words[f"people_{task}"]).any() for task in people.latencies):
-            raise NetcError(
-                f"{people.name}: none of its words has a usable latency and is a training word of {model.network.name}"
-            )
-    return words
-
-
-def _one_model(
-    model: Model,
-    words: dict[str, Array],
-    people: People | None,
-    others: dict[str, Array],
-    sets: list[Nonwords],
-    plan: Design | None,
-) -> tuple[list[Row], list[Row]]:
-    corpus, coding = model.spec.corpus, model.reader.coding
+    findings: list[Finding] = []
     items: list[Row] = []
+    for done, subject in enumerate(subjects, 1):
+        progress(done, len(subjects) + 1, "reading")
+        with threadpool_limits(1):  # the regressions are small, so more threads would only spin
+            frames, found = _one_subject(subject, materials)
+        findings += sorted(found, key=lambda one: list(SECTIONS).index(one.section))
+        for frame in frames:
+            items += _rows(frame.assign(seed=subject.seed) if len(subjects) > 1 else frame)
+
+    about = first.provenance | {"latencies": people.name if people else ""}
+    headings: tuple[str, ...] = COLUMNS
+    if len(subjects) > 1:
+        for key in ("weights", "weights_hash", "seed"):
+            about[key] = " ".join(str(subject.provenance[key]) for subject in subjects)
+        findings = averaged(findings)
+        headings = COLUMNS_OVER_SEEDS
+    rows = [{heading: getattr(one, heading) for heading in headings} for one in findings]
+    return Evaluation(
+        Table(headings, rows, about, kind=FINDINGS), Table.of(items, about, kind=ITEMS), subjects
+    )
+
+
+def _rows(frame: pd.DataFrame) -> list[Row]:
+    """As `to_dict("records")`, which takes several times as long."""
+    columns = {name: column.tolist() for name, column in frame.items()}
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+
+def _training_words(subject: Subject, people: People | None, threads: int) -> pd.DataFrame:
+    """What is known of the training words before the model reads them."""
+    corpus = subject.corpus
+    rows = corpus.distinct_rows()
+    sounds = corpus.symbols(subject.spoken.column, rows)
+    words = lexical_variables(corpus, subject.written, subject.spoken, rows, threads)
+    words.insert(0, "word", [corpus.words[row] for row in rows])
+    words.insert(1, "onset", subject.spoken.without_stress(tuple(word[0] for word in sounds)))
+    words["stress_typicality"] = np.nan
+    if people is None:
+        return words
+    times = people.latencies_of(words["word"])
+    if times.isna().all(axis=None):
+        raise NetcError(
+            f"{people.name}: none of its words has a usable latency "
+            f"and is a training word of {subject.provenance['network']}"
+        )
+    facts = people.facts_of(words["word"]).reindex(columns=["part_of_speech", "morphemes"])
+    words["part_of_speech"] = facts["part_of_speech"].astype("string").fillna("")
+    words["morphemes"] = facts["morphemes"].astype(float)
+    if subject.spoken.stresses:
+        words["stress_typicality"] = stress_typicality(
+            sounds, subject.spoken, words["part_of_speech"].tolist()
+        )
+    return words.join(times.add_prefix("people_"))
+
+
+def _rival_latencies(rivals: Mapping[str, People], words: pd.Series, network: Network) -> pd.DataFrame:
+    latencies = pd.DataFrame(index=words.index)
+    for name, rival in rivals.items():
+        times = rival.latencies_of(words)["naming"]
+        if times.isna().all():
+            raise NetcError(
+                f"{rival.name}: none of its words has a latency and is a training word of {network.name}"
+            )
+        latencies[f"model in {name}"] = times
+    return latencies
+
+
+def _one_subject(subject: Subject, materials: _Materials) -> tuple[list[pd.DataFrame], list[Finding]]:
+    """The items of each set, and the findings."""
+    people = materials.people
     findings = (
         [tally("table", what, count, people.name) for what, count in people.counts.items()] if people else []
     )
-    for name in filter(corpus.rows, corpus.sets):
-        rows = corpus.distinct_rows(name)
-        readings, targets = model.read_rows(rows), corpus.symbols(coding.alphabet.column, rows)
-        right, plain = model.right(rows, readings.said), coding.alphabet.without_stress
-        findings.append(
-            finding("accuracy", name, "exactly right", share(right), note="with stress" * coding.stress)
-        )
-        if coding.stress:
-            marks = [
-                plain(said) == plain(target) for said, target in zip(readings.said, targets, strict=True)
-            ]
-            findings.append(finding("accuracy", name, "right but for stress", share(marks)))
-        columns = {
-            "word": np.array([corpus.words[row] for row in rows]),
-            "pronunciation": np.array([" ".join(said) for said in readings.said]),
-            "target": np.array([" ".join(coding.spoken(target)) for target in targets]),
-            "correct": np.array(right),
-            "latency": model.latencies(readings),
-            **readings.measures,
-            "frequency": corpus.frequency[rows].astype(float),
-            "syllables": np.array(
-                [sum(symbol in coding.alphabet.vowel_of for symbol in word) for word in targets]
-            ),
-        }
-        if name == corpus.sets[0]:
-            columns |= words
-            if "decision" in model.tasks:
-                columns["called_word"], columns["decision_latency"] = model.decisions(readings)
-                findings.append(
-                    finding("accuracy", name, "called words", share(columns["called_word"].tolist()))
-                )
-            findings += _latency_findings(model, columns, people, others)
-        items += [
-            {"word": "", "set": name} | dict(zip(columns, cells, strict=True))
-            for cells in zip(*(c.tolist() for c in columns.values()), strict=True)
-        ]
-    for nonwords in sets:
-        rows_, found = read_aloud(model, nonwords)
-        items, findings = items + rows_, findings + found
-    findings += _lexicality(items, corpus.sets[0])
-    if plan:
-        rows_, found = run_design(model, plan, sets)
-        items, findings = items + rows_, findings + found
+    sets = {}
+    for name in filter(subject.corpus.rows, subject.corpus.sets):
+        sets[name], found = _corpus_set(subject, name, materials.words)
+        findings += found
+    findings += latency_findings(subject, sets[TRAINING], people, materials.rivals)
+    for nonwords in materials.lists:
+        sets[nonwords.name], found = read_aloud(subject, nonwords)
+        findings += found
+    for name, items in sets.items():
+        if name != TRAINING:
+            findings += _lexicality(name, items, sets[TRAINING])
+    frames = list(sets.values())
+    if materials.design:
+        items, found = run_design(subject, materials.design, materials.lists)
+        frames.append(items)
+        findings += found
+    return frames, findings
+
+
+def _corpus_set(subject: Subject, name: str, words: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+    items = subject.read_set(name)
+    findings = [
+        accuracy(name, "exactly right", items["correct"], "with stress" if subject.says_stress else "")
+    ]
+    if subject.says_stress:
+        plain = items[["said", "target"]].map(subject.spoken.without_stress)
+        findings.append(accuracy(name, "right but for stress", plain["said"] == plain["target"]))
+    items.insert(1, "set", name)
+    items.insert(2, "pronunciation", items.pop("said").map(" ".join))
+    items["frequency"] = subject.corpus.frequency[subject.corpus.distinct_rows(name)].astype(float)
+    items["syllables"] = syllable_counts(items["target"], subject.spoken)
+    items["target"] = items["target"].map(" ".join)
+    if name == TRAINING:
+        items = items.assign(**words)
+        if "decision" in subject.tasks:
+            findings.append(accuracy(name, "called words", items["called_word"]))
+            for column in ("called_word", "decision_latency"):  # they stand last in the table
+                items[column] = items.pop(column)
     return items, findings
 
 
-def _latency_findings(
-    model: Model, columns: dict[str, Array], people: People | None, others: dict[str, Array]
-) -> Iterator[Row]:
-    # A spelling with several pronunciations is one item, since people have one latency for it.
-    order = np.argsort(~columns["correct"], kind="stable")
-    chosen = np.sort(order[np.unique(np.char.lower(columns["word"][order]), return_index=True)[1]])
-    columns = {name: column[chosen] for name, column in columns.items()}
-    others = {name: column[chosen] for name, column in others.items()}
-    items = columns | {
-        "right_naming": columns["correct"],
-        "right_decision": columns.get("called_word", columns["correct"]),
-    }
-    rivals = {MODEL: columns["latency"], **others}
-    for task in people.latencies if people else ():
-        assert people
-        yield from against.counts(items, people, task)
-        if task == "decision":
-            yield from against.variance(items, task, {MODEL: columns["decision_latency"]})
-        else:
-            beside = (
-                {}
-                if model.latency == (_PAPERS_MEASURE,)
-                else {"model, by the paper's measure": columns[_PAPERS_MEASURE]}
-            )
-            yield from against.variance(items, task, rivals | beside)
-    yield from against.effects(items, rivals)
-    if people:
-        yield from against.checks(items, people)
-
-
-def _lexicality(items: list[Row], training: str) -> Iterator[Row]:
-    """Each other set against the training words that have as many syllables as most of its items."""
-    for name in dict.fromkeys(item["set"] for item in items if item["set"] != training):
-        novel = [item for item in items if item["set"] == name]
-        usual = int(np.median([item["syllables"] for item in novel]))
-        theirs = np.array([item["latency"] for item in novel if item["syllables"] == usual])
-        ours = np.array(
-            [item["latency"] for item in items if item["set"] == training and item["syllables"] == usual]
-        )
-        note = f"items of {usual} syllable{'s' * (usual != 1)}"
-        yield finding("lexicality", name, "training words", mean(ours), note=note)
-        yield finding("lexicality", name, "these items", mean(theirs), note=note)
-        yield finding("lexicality", name, "difference", difference(theirs, ours), note="Welch's test")
+def _lexicality(name: str, novel: pd.DataFrame, training: pd.DataFrame) -> Iterator[Finding]:
+    """A set against the training words that have as many syllables as most of its items."""
+    usual = int(novel["syllables"].median())
+    theirs = novel.loc[novel["syllables"] == usual, "latency"].to_numpy()
+    ours = training.loc[training["syllables"] == usual, "latency"].to_numpy()
+    note = "items of 1 syllable" if usual == 1 else f"items of {usual} syllables"
+    yield finding("lexicality", name, "training words", mean(ours), note=note)
+    yield finding("lexicality", name, "these items", mean(theirs), note=note)
+    yield finding("lexicality", name, "difference", difference(theirs, ours), note="Welch's test")

@@ -1,20 +1,20 @@
 """A factorial experiment on a model: cell means, and an analysis of variance over items."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-import numpy as np
+import pandas as pd
 from attrs import frozen
 
 from netc.base.errors import NetcError, unknown
 from netc.base.files import PathLike
-from netc.base.results import Row
 from netc.base.tables import InputTable, Record, read_table
 from netc.ir.alphabet import Alphabet
-from netrun.evaluation.findings import finding, tally
-from netrun.evaluation.nonwords import PRONUNCIATION, Nonwords, mark, pronunciation_in
+from netrun.evaluation.findings import Finding, finding, tally
+from netrun.evaluation.marking import mark
+from netrun.evaluation.nonwords import PRONUNCIATION, Nonwords, pronunciation_in
 from netrun.evaluation.statistics import Estimate, anova, mean
-from netrun.learning.model import Model
+from netrun.evaluation.subject import Subject
 from netrun.learning.naming import WORD_HEADINGS
 
 _MOST_LEVELS, _MOST_FACTORS = 20, 4
@@ -86,7 +86,9 @@ def _levels(table: InputTable, rows: dict[str, list[Record]], column: str) -> di
     return {word: spellings[records[0].cells[column].casefold()] for word, records in rows.items()}
 
 
-def run_design(model: Model, design: Design, lists: Sequence[Nonwords]) -> tuple[list[Row], list[Row]]:
+def run_design(
+    subject: Subject, design: Design, lists: Sequence[Nonwords]
+) -> tuple[pd.DataFrame, list[Finding]]:
     """A row for each item, and the findings. An item that is misread has no latency to analyse.
 
     The `lists` of nonwords supply the readings that the design's table lacks.
@@ -94,40 +96,39 @@ def run_design(model: Model, design: Design, lists: Sequence[Nonwords]) -> tuple
     name = design.words.name
     known = {word: readings for words in lists for word, readings in words.readings.items() if readings}
     readings = {word: own or known.get(word, []) for word, own in design.words.readings.items()}
-    items, unreadable = mark(model, Nonwords(name, readings), list(readings))
-    corpus = model.spec.corpus
-    trained = {corpus.words[row].lower(): row for row in reversed(corpus.rows())}
-    counts: Counter[str] = Counter()
-    kept = []
-    for item in items:
-        item |= {f"factor_{factor}": levels[item["word"]] for factor, levels in design.factors.items()}
-        is_trained = item["word"] in trained
-        if is_trained and not readings[item["word"]]:  # exactly as it was taught, stress and all
-            item["correct"] = model.right([trained[item["word"]]], [tuple(item["pronunciation"].split())])[0]
-        if item.setdefault("correct", None) is False:
-            counts["training words" if is_trained else "nonwords"] += 1
-        else:
-            kept.append(item)
-            counts["untrained"] += not is_trained
-            counts["unchecked"] += item["correct"] is None
-    findings = [
-        tally(name, "left out, as misread training words", counts["training words"]),
-        tally(name, "left out, as misread nonwords or untrained words", counts["nonwords"]),
-        tally(name, "left out, for unknown letters", unreadable),
-        tally(name, "kept, though not training words", counts["untrained"]),
-        tally(name, "kept, with no pronunciation to check them by", counts["unchecked"]),
-    ]
-    factors = {factor: [item[f"factor_{factor}"] for item in kept] for factor in design.factors}
-    cells = defaultdict(list)
-    for item, cell in zip(kept, zip(*factors.values(), strict=True), strict=True):
-        cells[", ".join(cell)].append(item["latency"])
-    if not cells:
+    items = mark(subject, Nonwords(name, readings))
+    trained = {subject.corpus.words[row].lower(): row for row in reversed(subject.corpus.rows())}
+    is_trained = items["word"].isin(trained.keys())
+    for item in items[is_trained].itertuples():
+        if not readings[item.word]:  # exactly as it was taught, stress and all
+            said = tuple(item.pronunciation.split())
+            items.loc[item.Index, "correct"] = subject.right([trained[item.word]], [said])[0]
+    misread = items["correct"].eq(False)
+    kept = items[~misread]
+    if kept.empty:
         raise NetcError(f"{name}: none of the design's words was read right, so there is nothing to analyse")
-    for label, latencies in sorted(cells.items()):
-        findings.append(finding("cells", name, label, mean(np.array(latencies))))
-    if len(kept) > len(cells):
-        tests = anova(np.array([item["latency"] for item in kept]), factors)
-        for term, (ratio, terms, spare, p) in tests.items():
-            estimate = Estimate(ratio, n=len(kept), p=p)
-            findings.append(finding("tests", name, " x ".join(term), estimate, note=f"df {terms}, {spare}"))
-    return items, findings
+    findings = [
+        tally(name, "left out, as misread training words", (misread & is_trained).sum()),
+        tally(name, "left out, as misread nonwords or untrained words", (misread & ~is_trained).sum()),
+        tally(name, "left out, for unknown letters", len(readings) - len(items)),
+        tally(name, "kept, though not training words", (~misread & ~is_trained).sum()),
+        tally(name, "kept, with no pronunciation to check them by", kept["correct"].isna().sum()),
+    ]
+    levels = pd.DataFrame(
+        {factor: items["word"].map(level_of) for factor, level_of in design.factors.items()}
+    )
+    findings += _analysis(name, kept["latency"], levels[~misread])
+    if items["target"].isna().all():
+        items = items.drop(columns=["commonest", "exact"])
+    return items.join(levels.add_prefix("factor_")), findings
+
+
+def _analysis(name: str, latencies: pd.Series, levels: pd.DataFrame) -> Iterator[Finding]:
+    cells = latencies.groupby(levels.agg(", ".join, axis=1))
+    for label, cell in cells:
+        yield finding("cells", name, label, mean(cell.to_numpy()))
+    if len(latencies) > cells.ngroups:
+        for term, test in anova(latencies.to_numpy(), levels.to_dict("list")).items():
+            estimate = Estimate(test.ratio, n=len(latencies), p=test.p)
+            note = f"df {test.df_effect}, {test.df_error}"
+            yield finding("tests", name, " x ".join(term), estimate, note=note)

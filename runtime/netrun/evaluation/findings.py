@@ -1,16 +1,16 @@
 """The rows of an evaluation: one tidy table of estimates."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
 
-from netc.base.results import Row
 from netrun.evaluation.statistics import Estimate
 from netrun.intervals import wilson
 
-COLUMNS = ("section", "set", "measure", "source", "value", "low", "high", "n", "p", "note")
-MODEL, PEOPLE = "model", "people"
+MODEL = "model"
+PEOPLE = "people"
 
 SECTIONS = {
     "accuracy": "Accuracy",
@@ -24,60 +24,62 @@ SECTIONS = {
     "tests": "Analysis of variance over items (F)",
 }
 
+_IDENTITY = ("section", "set", "measure", "source")
+COLUMNS = (*_IDENTITY, "value", "low", "high", "n", "p", "note")
+COLUMNS_OVER_SEEDS = (*COLUMNS, "sd", "seeds")
+
+
+@frozen
+class Finding:
+    section: str
+    set: str
+    measure: str
+    source: str  # whose figure it is; empty for a count of items
+    value: float
+    low: float | None
+    high: float | None
+    n: int | None
+    p: float | None
+    note: str
+    sd: float = 0.0  # over the seeds
+    seeds: int = 1
+
 
 def finding(
     section: str, subset: str, measure: str, estimate: Estimate, source: str = MODEL, note: str = ""
-) -> Row:
-    return {
-        "section": section,
-        "set": subset,
-        "measure": measure,
-        "source": source,
-        **estimate._asdict(),
-        "note": note,
-    }
+) -> Finding:
+    return Finding(section, subset, measure, source, *estimate, note)
 
 
-def share(marks: Sequence[bool]) -> Estimate:
-    return (
-        Estimate(sum(marks) / len(marks), *wilson(sum(marks), len(marks)), len(marks))
-        if len(marks)
-        else Estimate(np.nan, n=0)
-    )
+def accuracy(subset: str, measure: str, marks: pd.Series, note: str = "") -> Finding:
+    """The share of the marks that are true."""
+    right = int(marks.sum())
+    estimate = Estimate(right / len(marks), *wilson(right, len(marks)), len(marks))
+    return finding("accuracy", subset, measure, estimate, note=note)
 
 
-def tally(subset: str, what: str, count: int, note: str = "") -> Row:
+def tally(subset: str, what: str, count: int, note: str = "") -> Finding:
     return finding("items", subset, what, Estimate(int(count)), "", note)
 
 
-def averaged(participants: Sequence[Sequence[Row]]) -> list[Row]:
+def averaged(findings: Sequence[Finding]) -> list[Finding]:
     """Several seeds' findings as their mean, with the SD, and the lowest and highest as `low` and `high`."""
-    places = {
-        key: place
-        for place, key in enumerate(dict.fromkeys(_key(row) for rows in participants for row in rows))
-    }
-    rows = []
-    for _, group in groupby(
-        sorted((row for rows in participants for row in rows), key=lambda row: places[_key(row)]), key=_key
-    ):
-        found = list(group)
-        values = np.array([row["value"] for row in found], float)
-        if len(values) == 1 or values.min() == values.max():  # as for people, who are the same for every seed
-            rows.append(found[0] | {"sd": 0.0, "seeds": len(found)})
+    frame = pd.DataFrame({name: [getattr(one, name) for one in findings] for name in (*_IDENTITY, "value")})
+    means = []
+    for _, seeds in frame.groupby(list(_IDENTITY), sort=False):
+        first = evolve(findings[seeds.index[0]], seeds=len(seeds))
+        values = seeds["value"].to_numpy(float)  # pandas would skip a seed that has no estimate
+        if len(values) == 1 or np.ptp(values) == 0:  # as for people, who are the same for every seed
+            means.append(first)
         else:
-            spread = {
-                "value": values.mean(),
-                "low": values.min(),
-                "high": values.max(),
-                "sd": values.std(ddof=1),
-            }
-            rows.append(
-                found[0]
-                | {name: float(value) for name, value in spread.items()}
-                | {"p": None, "seeds": len(found)}
+            means.append(
+                evolve(
+                    first,
+                    value=float(values.mean()),
+                    low=float(values.min()),
+                    high=float(values.max()),
+                    sd=float(values.std(ddof=1)),
+                    p=None,
+                )
             )
-    return rows
-
-
-def _key(row: Row) -> tuple[str, ...]:
-    return tuple(row[name] for name in COLUMNS[:4])
+    return means

@@ -1,18 +1,18 @@
-"""A model's latencies against people's and against lexical variables: the paper's Tables 1 and 2."""
+"""A model's latencies against people's and against lexical variables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
+from attrs import frozen
 
 from netc.base.errors import listing
-from netc.base.results import Row
-from netrun.evaluation.findings import MODEL, PEOPLE, finding, tally
+from netrun.evaluation.findings import MODEL, PEOPLE, Finding, finding, tally
 from netrun.evaluation.latency_tables import CHECKED
 from netrun.evaluation.people import People
-from netrun.evaluation.statistics import Estimate, dummies, explained, interaction
+from netrun.evaluation.statistics import Estimate, correlation, dummies, effect, explained, interaction
+from netrun.evaluation.subject import PAPERS_MEASURE, Subject
 from netrun.kernels.arrays import Array
-
-Items = Mapping[str, Array]  # columns over the training words
 
 YARDSTICK = ("log_frequency", "length", "old20")
 VARIABLES = (
@@ -20,111 +20,134 @@ VARIABLES = (
     *("onset_consistency", "rime_consistency", "levenshtein_consistency", "stress_typicality"),
 )
 _WITH_FREQUENCY = (
-    "length",
-    "orthographic_n",
-    "old20",
-    "onset_consistency",
-    "rime_consistency",
-    "levenshtein_consistency",
+    *("length", "orthographic_n", "old20"),
+    *("onset_consistency", "rime_consistency", "levenshtein_consistency"),
 )
 _LENGTHS = ("monosyllabic", "bisyllabic", "trisyllabic", "longer")
+_NO_WORDS = Estimate(np.nan, n=0)
 
 
-def subsets(items: Items) -> dict[str, Array]:
+@frozen(eq=False)
+class _Comparison:
+    """Some training words, and their latencies in one task. The frames share their index."""
+
+    items: pd.DataFrame
+    latencies: pd.DataFrame  # a column for each source
+
+    def where(self, chosen: pd.Series) -> "_Comparison":
+        return _Comparison(self.items[chosen], self.latencies[chosen])
+
+    def complete(self) -> "_Comparison":
+        """Sources are compared on the words that all of them have."""
+        return self.where(np.isfinite(self.latencies).all(axis=1))
+
+
+def latency_findings(
+    subject: Subject, items: pd.DataFrame, people: People | None, rivals: pd.DataFrame
+) -> Iterator[Finding]:
+    """`items` are the training words, and `rivals` has a column of latencies for each other model."""
+    items = _one_for_each_spelling(items)
+    naming = rivals.loc[items.index]
+    naming.insert(0, MODEL, items["latency"])
+    if people and "naming" in people.latencies:
+        sources = naming.assign(**{PEOPLE: items["people_naming"]})
+        yield from _effects(_Comparison(items, sources))
+        if subject.provenance["latency_measure"] != PAPERS_MEASURE:
+            sources["model, by the paper's measure"] = items[PAPERS_MEASURE]
+        yield from _against_people("naming", _Comparison(items, sources), items["correct"], people)
+    else:
+        yield from _effects(_Comparison(items, naming))
+    if people and "decision" in people.latencies:
+        sources = pd.DataFrame({MODEL: items["decision_latency"], PEOPLE: items["people_decision"]})
+        yield from _against_people("decision", _Comparison(items, sources), items["called_word"], people)
+    if people:
+        yield from _checks(items, people)
+
+
+def _one_for_each_spelling(items: pd.DataFrame) -> pd.DataFrame:
+    """People have one latency for a spelling. Of its pronunciations, take the first that the model gave, if any."""
+    right_first = items.sort_values("correct", ascending=False, kind="stable")
+    return right_first[~right_first["word"].map(str.lower).duplicated()].sort_index()
+
+
+def _lengths(items: pd.DataFrame) -> dict[str, pd.Series]:
     """The words of each length in syllables, and all together if there are several lengths."""
     syllables = items["syllables"].clip(1, len(_LENGTHS))
     found = {name: syllables == count for count, name in enumerate(_LENGTHS, 1) if (syllables == count).any()}
-    return found | ({"all": syllables > 0} if len(found) > 1 else {})
+    if len(found) > 1:
+        found["all"] = syllables > 0
+    return found
 
 
-def counts(items: Items, people: People, task: str) -> Iterator[Row]:
-    timed = np.isfinite(items[f"people_{task}"])
-    listed = len(people.latencies[task])
-    trained = {word.lower() for word in items["word"].tolist()}
-    unmatched = [word[:20] for word in people.latencies[task] if word.lower() not in trained]
-    yield tally(task, "words with a latency in the table", listed)
-    yield tally(task, "of those, not training words", listed - timed.sum(), listing(unmatched, "and", most=4))
+def _against_people(task: str, words: _Comparison, right: pd.Series, people: People) -> Iterator[Finding]:
+    items = words.items
+    timed = words.latencies[PEOPLE].notna()
+    listed = people.latencies[task]
+    trained = set(items["word"].map(str.lower))
+    unmatched = listing([word[:20] for word in listed if word.lower() not in trained], "and", most=4)
+    yield tally(task, "words with a latency in the table", len(listed))
+    yield tally(task, "of those, not training words", len(listed) - timed.sum(), unmatched)
     yield tally(task, "training words without a latency", (~timed).sum())
     yield tally(task, "matched", timed.sum())
-    yield tally(task, "matched, but left out as the model's errors", (timed & ~items[f"right_{task}"]).sum())
-    for fact in ("morphemes", "part_of_speech"):
-        lacking = np.isnan(items[fact]) if fact == "morphemes" else items[fact] == ""
-        yield tally(task, f"matched, with no {fact.replace('_', ' ')} in the table", (timed & lacking).sum())
+    yield tally(task, "matched, but left out as the model's errors", (timed & ~right).sum())
+    matched = items[timed]
+    yield tally(task, "matched, with no morphemes in the table", matched["morphemes"].isna().sum())
+    yield tally(task, "matched, with no part of speech in the table", (matched["part_of_speech"] == "").sum())
 
-
-def variance(items: Items, task: str, rivals: Mapping[str, Array]) -> Iterator[Row]:
-    """`rivals` are latencies by source; all are compared on the words that all of them have."""
-    human = items[f"people_{task}"]
-    usable = np.isfinite([human, *rivals.values()]).all(axis=0) & items[f"right_{task}"]
-    groups = subsets(items)
-    groups |= {
-        f"{name}, monomorphemic": members & (items["morphemes"] == 1) for name, members in groups.items()
-    }
-    for name, members in groups.items():
-        chosen = members & usable
-        y, onset = human[chosen], dummies(items["onset"][chosen])
-        if not chosen.any():
-            note = (
-                "no matched word has a morpheme count of 1"
-                if "mono" in name.partition(",")[2]
-                else "no matched words"
-            )
-            yield finding(task, name, "without onset", Estimate(np.nan, n=0), note=note)
-            continue
-        for source, latency in rivals.items():
-            yield finding(task, name, "without onset", explained(y, [latency[chosen]]), source)
-        complete = np.isfinite([items[variable][chosen] for variable in YARDSTICK]).all(axis=0)
-        yardstick = explained(y[complete], [items[variable][chosen][complete] for variable in YARDSTICK])
-        yield finding(
-            task, name, "without onset", yardstick, "regression", "on log frequency, length and OLD20"
+    for name, members in _lengths(items).items():
+        yield from _variance(task, name, words.where(members & right).complete(), "no matched words")
+    for name, members in _lengths(items).items():
+        simple = words.where(members & right & (items["morphemes"] == 1)).complete()
+        yield from _variance(
+            task, f"{name}, monomorphemic", simple, "no matched word has a morpheme count of 1"
         )
-        if task == "naming":
-            yield finding(
-                task,
-                name,
-                "with onset",
-                explained(y, [rivals[MODEL][chosen], *onset]),
-                note="the first phoneme as a factor",
-            )
-            yield finding(task, name, "with onset", explained(y, onset), "onset alone")
 
 
-def effects(items: Items, rivals: Mapping[str, Array]) -> Iterator[Row]:
-    sources = {**rivals, PEOPLE: items["people_naming"]} if "people_naming" in items else rivals
-    usable = np.isfinite(list(sources.values())).all(axis=0) & items["right_naming"]
-    frequency = items["log_frequency"]
-    for name, members in subsets(items).items():
+def _variance(task: str, name: str, words: _Comparison, if_empty: str) -> Iterator[Finding]:
+    if words.items.empty:
+        yield finding(task, name, "without onset", _NO_WORDS, note=if_empty)
+        return
+    human = words.latencies[PEOPLE].to_numpy()
+    for source, latency in words.latencies.drop(columns=PEOPLE).items():
+        yield finding(task, name, "without onset", explained(human, [latency.to_numpy()]), source)
+    variables = words.items[list(YARDSTICK)].to_numpy()
+    known = np.isfinite(variables).all(axis=1)
+    yardstick = explained(human[known], list(variables[known].T))
+    yield finding(task, name, "without onset", yardstick, "regression", "on log frequency, length and OLD20")
+    if task == "naming":
+        onset = dummies(words.items["onset"].tolist())
+        both = explained(human, [words.latencies[MODEL].to_numpy(), *onset])
+        yield finding(task, name, "with onset", both, note="the first phoneme as a factor")
+        yield finding(task, name, "with onset", explained(human, onset), "onset alone")
+
+
+def _effects(words: _Comparison) -> Iterator[Finding]:
+    for name, members in _lengths(words.items).items():
+        chosen = words.where(members & words.items["correct"]).complete()
+        sources: dict[str, Array] = {source: times.to_numpy() for source, times in chosen.latencies.items()}
         for variable in VARIABLES:
-            chosen = members & usable & np.isfinite(items[variable])
-            if len(np.unique(items[variable][chosen])) > 1:
+            values = chosen.items[variable].to_numpy()
+            known = np.isfinite(values)
+            if len(np.unique(values[known])) > 1:
                 for source, latency in sources.items():
-                    yield finding(
-                        "effects",
-                        name,
-                        variable,
-                        explained(latency[chosen], [items[variable][chosen]], signed=True),
-                        source,
-                    )
+                    yield finding("effects", name, variable, effect(latency[known], values[known]), source)
             elif variable == "stress_typicality" and name != _LENGTHS[0]:
-                yield finding(
-                    "effects",
-                    name,
-                    variable,
-                    Estimate(np.nan, n=0),
-                    note="needs stress, and parts of speech in the latency table",
-                )
+                note = "needs stress, and parts of speech in the latency table"
+                yield finding("effects", name, variable, _NO_WORDS, note=note)
+        frequency = chosen.items["log_frequency"].to_numpy()
         for variable in _WITH_FREQUENCY:
-            chosen = members & usable & np.isfinite(items[variable] + frequency)
+            values = chosen.items[variable].to_numpy()
+            known = np.isfinite(values) & np.isfinite(frequency)
             for source, latency in sources.items():
-                estimate = interaction(latency[chosen], frequency[chosen], items[variable][chosen])
+                estimate = interaction(latency[known], frequency[known], values[known])
                 yield finding("effects", name, f"frequency x {variable}", estimate, source)
 
 
-def checks(items: Items, people: People) -> Iterator[Row]:
+def _checks(items: pd.DataFrame, people: People) -> Iterator[Finding]:
+    facts = people.facts_of(items["word"])
     for variable in CHECKED:
-        if variable in people.facts:
-            theirs = np.array(people.column(people.facts[variable], items["word"].tolist()), float)
-            both = np.isfinite(theirs + items[variable])
-            squared = explained(theirs[both], [items[variable][both]], signed=True)
-            roots = (x and float(np.sign(x) * np.sqrt(abs(x))) for x in squared[:3])
-            yield finding("checks", "training", variable, Estimate(*roots, squared.n, squared.p), "corpus")  # type: ignore[arg-type, call-arg]
+        if variable in facts:
+            theirs = facts[variable].to_numpy(float)
+            ours = items[variable].to_numpy()
+            known = np.isfinite(theirs) & np.isfinite(ours)
+            yield finding("checks", "training", variable, correlation(theirs[known], ours[known]), "corpus")

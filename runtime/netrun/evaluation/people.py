@@ -1,10 +1,11 @@
 """Reads people's latencies: one row a word, as in the English Lexicon Project, or one row a trial."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from attrs import Factory, frozen
 
 from netc.base.errors import NetcError
@@ -27,13 +28,16 @@ class People:
     def _spellings(self) -> dict[str, str]:
         return _by_lower_case(self.words)
 
-    def spelling_of(self, word: str) -> str | None:
-        return self._spellings.get(word.lower())
+    def latencies_of(self, words: pd.Series) -> pd.DataFrame:
+        """A column for each task, with NaN for the words that the table lacks."""
+        return self._joined(words, self.latencies)
 
-    def column(
-        self, values: dict[str, float] | dict[str, float | str], words: list[str]
-    ) -> list[float | str | None]:
-        return [values.get(self.spelling_of(word) or "") for word in words]
+    def facts_of(self, words: pd.Series) -> pd.DataFrame:
+        return self._joined(words, self.facts)
+
+    def _joined(self, words: pd.Series, columns: Mapping[str, Mapping[str, object]]) -> pd.DataFrame:
+        spellings = words.map(str.lower).map(self._spellings)
+        return pd.DataFrame({name: spellings.map(values) for name, values in columns.items()}, words.index)
 
 
 def _by_lower_case(words: Sequence[str]) -> dict[str, str]:

@@ -1,16 +1,20 @@
-"""Least squares, and the tests that are built on it."""
+"""The estimates that an evaluation reports. Where the data allow none, the value is NaN.
+
+statsmodels and scipy.stats take half a second to import, so the functions that need them import them.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from netrun.kernels.arrays import Array
 
-_Z = float(special.ndtri(0.975))
+_UPPER_TAIL = 0.975  # of a 95% interval
+_ROUNDING = 1e-10  # a relative difference below this is no difference
 
 
 class Estimate(NamedTuple):
@@ -21,55 +25,87 @@ class Estimate(NamedTuple):
     p: float | None = None
 
 
-def _residual(y: Array, predictors: Sequence[Array]) -> tuple[float, int, Array]:
-    """The residual sum of squares, the model's rank, and its coefficients after the intercept."""
-    design = np.column_stack([np.ones(len(y)), *predictors])
-    lengths = np.linalg.norm(design, axis=0).clip(1e-300)
-    coefficients, _, rank, _ = np.linalg.lstsq(design / lengths, y, rcond=1e-10)
-    return float(((y - design / lengths @ coefficients) ** 2).sum()), int(rank), coefficients[1:]
+class FTest(NamedTuple):
+    ratio: float
+    df_effect: int
+    df_error: int
+    p: float
 
 
-def _f_test(gain: float, terms: int, residual: float, spare: int) -> tuple[float, float]:
-    if terms < 1 or spare < 1 or residual <= 0:
-        return math.nan, math.nan
-    ratio = max(0.0, gain) / terms / (residual / spare)
-    return ratio, float(special.fdtrc(terms, spare, ratio))
+def _varies(values: Array) -> bool:
+    return bool(np.ptp(values) > _ROUNDING * np.abs(values).max())
 
 
-def explained(y: Array, predictors: Sequence[Array], *, signed: bool = False) -> Estimate:
-    """R² with Fisher's 95% interval and its F test. If `signed`, it takes the first predictor's sign."""
-    n, total = len(y), float(((y - y.mean()) ** 2).sum()) if len(y) else 0.0
-    if n < 4 or total == 0:
+def _regression(y: Array, predictors: Sequence[Array]) -> Any:
+    """Least squares with an intercept, on those of the predictors that the others do not determine."""
+    from statsmodels.regression.linear_model import OLS
+
+    design = np.array([np.ones(len(y)), *predictors], float).T
+    design /= np.linalg.norm(design, axis=0).clip(1e-300)
+    # Given redundant columns, as an empty cell makes, statsmodels may fit their rounding errors.
+    triangle, order = linalg.qr(design, mode="raw", pivoting=True)[1:]
+    rank = np.count_nonzero(np.abs(triangle.diagonal()) > _ROUNDING)
+    return OLS(y, design[:, np.sort(order[:rank])], hasconst=True).fit(method="qr")
+
+
+def _f_test(without: Any, within: Any, full: Any) -> FTest:
+    """What one regression adds to another, against the error of the full model."""
+    df_effect = int(without.df_resid - within.df_resid)
+    df_error = int(full.df_resid)
+    if df_effect < 1 or df_error < 1 or full.ssr <= 0:
+        return FTest(math.nan, df_effect, df_error, math.nan)
+    ratio = float(max(0.0, without.ssr - within.ssr) / df_effect / full.mse_resid)
+    return FTest(ratio, df_effect, df_error, float(special.fdtrc(df_effect, df_error, ratio)))
+
+
+def explained(y: Array, predictors: Sequence[Array]) -> Estimate:
+    """R² with Fisher's 95% interval and its F test."""
+    n = len(y)
+    if n < 4 or not _varies(y):
         return Estimate(math.nan, n=n)
-    residual, rank, coefficients = _residual(y, predictors)
-    if not 1 < rank < n - 1:
+    fit = _regression(y, predictors)
+    if fit.df_model < 1 or fit.df_resid < 2:
         return Estimate(math.nan, n=n)
-    r = math.copysign(math.sqrt(max(0.0, 1 - residual / total)), coefficients[0] if signed else 1)
-    centre, half = math.atanh(max(-1 + 1e-15, min(1 - 1e-15, r))), _Z / math.sqrt(n - rank - 1)
-    value, low, high = (
-        x * abs(x) if signed else max(0.0, x) ** 2
-        for x in (r, math.tanh(centre - half), math.tanh(centre + half))
-    )
-    return Estimate(value, low, high, n, _f_test(total - residual, rank - 1, residual, n - rank)[1])
+    r_squared = max(0.0, float(fit.rsquared))
+    with np.errstate(divide="ignore"):  # a perfect fit has an infinite z and F
+        z = np.arctanh(math.sqrt(r_squared))
+        p = float(fit.f_pvalue)
+    half = special.ndtri(_UPPER_TAIL) / math.sqrt(fit.df_resid - 1)
+    return Estimate(r_squared, max(0.0, math.tanh(z - half)) ** 2, math.tanh(z + half) ** 2, n, p)
+
+
+def correlation(y: Array, x: Array) -> Estimate:
+    """Pearson's r, with Fisher's 95% interval."""
+    from scipy.stats import pearsonr
+
+    if len(y) < 4 or not _varies(y) or not _varies(x):
+        return Estimate(math.nan, n=len(y))
+    result = pearsonr(x.astype(float), y.astype(float))
+    low, high = result.confidence_interval()
+    return Estimate(float(result.statistic), float(low), float(high), len(y), float(result.pvalue))
+
+
+def effect(y: Array, x: Array) -> Estimate:
+    """R², with the sign of the slope."""
+    r = correlation(y, x)
+    if r.low is None or r.high is None:
+        return r
+    return Estimate(r.value * abs(r.value), r.low * abs(r.low), r.high * abs(r.high), r.n, r.p)
 
 
 def interaction(y: Array, first: Array, second: Array) -> Estimate:
     """What the product of two variables adds to R² once both are in, with its sign and F test."""
-    n, total = len(y), float(((y - y.mean()) ** 2).sum()) if len(y) else 0.0
-    if n < 6 or total == 0 or first.std() == 0 or second.std() == 0:
-        return Estimate(math.nan, n=n)
-    before, low_rank, _ = _residual(y, [first, second])
-    after, rank, coefficients = _residual(
-        y, [first, second, (first - first.mean()) * (second - second.mean())]
-    )
-    return Estimate(
-        math.copysign((before - after) / total, coefficients[2]),
-        n=n,
-        p=_f_test(before - after, rank - low_rank, after, n - rank)[1],
-    )
+    if len(y) < 6 or not all(map(_varies, (y, first, second))):
+        return Estimate(math.nan, n=len(y))
+    product = (first - first.mean()) * (second - second.mean())
+    before = _regression(y, [first, second])
+    after = _regression(y, [first, second, product])
+    gain = math.copysign(after.rsquared - before.rsquared, after.params[-1])
+    return Estimate(gain, n=len(y), p=_f_test(before, after, after).p)
 
 
 def dummies(labels: Sequence[object] | Array) -> list[Array]:
+    """A column for each level of a factor but the first."""
     levels, codes = np.unique(np.asarray(labels), return_inverse=True)
     return [(codes == level).astype(float) for level in range(1, len(levels))]
 
@@ -79,46 +115,37 @@ def mean(values: Array) -> Estimate:
     n = len(values)
     if n < 2:
         return Estimate(float(values[0]) if n else math.nan, n=n)
-    centre, half = (
-        float(values.mean()),
-        float(special.stdtrit(n - 1, 0.975) * values.std(ddof=1) / math.sqrt(n)),
-    )
+    centre = float(values.mean())
+    half = float(special.stdtrit(n - 1, _UPPER_TAIL) * values.std(ddof=1) / math.sqrt(n))
     return Estimate(centre, centre - half, centre + half, n)
 
 
 def difference(first: Array, second: Array) -> Estimate:
     """The first mean less the second, with Welch's interval and test."""
-    if min(len(first), len(second)) < 2 or first.std() + second.std() == 0:
+    from statsmodels.stats.weightstats import CompareMeans
+
+    if min(len(first), len(second)) < 2 or not (_varies(first) or _varies(second)):
         return Estimate(math.nan)
-    a, b = first.var(ddof=1) / len(first), second.var(ddof=1) / len(second)
-    freedom, error = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1)), math.sqrt(a + b)
-    gap, half = float(first.mean() - second.mean()), float(special.stdtrit(freedom, 0.975) * error)
-    return Estimate(
-        gap,
-        gap - half,
-        gap + half,
-        len(first) + len(second),
-        float(2 * special.stdtr(freedom, -abs(gap) / error)),
-    )
+    samples = CompareMeans.from_data(first, second)
+    low, high = samples.tconfint_diff(usevar="unequal")
+    _, p, _ = samples.ttest_ind(usevar="unequal")
+    gap = float(first.mean() - second.mean())
+    return Estimate(gap, float(low), float(high), len(first) + len(second), float(p))
 
 
-def anova(
-    y: Array, factors: Mapping[str, Sequence[str]]
-) -> dict[tuple[str, ...], tuple[float, int, int, float]]:
-    """F, its two degrees of freedom and p for each main effect and interaction, by type II sums of squares."""
+def anova(y: Array, factors: Mapping[str, Sequence[str]]) -> dict[tuple[str, ...], FTest]:
+    """Each main effect and interaction, by type II sums of squares.
+
+    It compares nested regressions, since statsmodels' `anova_lm` miscounts the degrees of freedom if a cell is empty.
+    """
     terms = [term for size in range(1, len(factors) + 1) for term in combinations(factors, size)]
-    columns = {
-        term: dummies(["\0".join(cell) for cell in zip(*(factors[name] for name in term), strict=True)])
-        for term in terms
-    }
-    residual, rank, _ = _residual(y, columns[terms[-1]])
-    results = {}
+    columns = {}
+    for term in terms:
+        cells = zip(*(factors[name] for name in term), strict=True)
+        columns[term] = dummies([repr(cell) for cell in cells])
+    full = _regression(y, columns[terms[-1]])
+    tests = {}
     for term in terms:
         others = [column for other in terms if not set(term) <= set(other) for column in columns[other]]
-        (without, low_rank, _), (within, high_rank, _) = (
-            _residual(y, others),
-            _residual(y, others + columns[term]),
-        )
-        ratio, p = _f_test(without - within, high_rank - low_rank, residual, len(y) - rank)
-        results[term] = (ratio, high_rank - low_rank, len(y) - rank, p)
-    return results
+        tests[term] = _f_test(_regression(y, others), _regression(y, others + columns[term]), full)
+    return tests

@@ -9,7 +9,7 @@ from attrs import frozen
 from netc.base.errors import NetcError
 from netc.base.results import Row
 from netc.ir.network import Network
-from netrun.evaluation.nonwords import Nonwords, mark
+from netrun.evaluation.nonwords import Nonwords
 from netrun.intervals import wilson
 from netrun.learning.model import Model
 from netrun.learning.training import train
@@ -90,17 +90,7 @@ class Pupil:
             readings = model.read_rows(members)
             marks[name] = model.right(members, readings.said), model.latencies(readings).tolist()
         for words in self.lists:
-            items, unreadable = mark(model, words, list(words.readings))
-            if unreadable or any("target" not in item for item in items):
-                word = next(
-                    word
-                    for word in words.readings
-                    if not any(i["word"] == word and "target" in i for i in items)
-                )
-                raise NetcError(
-                    f"{words.name}: '{word}' cannot be scored; it has an unknown letter, or no known pronunciation"
-                )
-            marks[words.name] = [item["correct"] for item in items], [item["latency"] for item in items]
+            marks[words.name] = _marks(model, words)
         rows = []
         for name, (right, latencies) in marks.items():
             count, runs = sum(right), len(right)
@@ -115,3 +105,19 @@ class Pupil:
                 )
             )
         return rows
+
+
+def _marks(model: Model, words: Nonwords) -> tuple[list[bool], list[float]]:
+    """Whether each word was read right, and its latency."""
+    # These bring in pandas, which other sweeps do without.
+    from netrun.evaluation.marking import mark
+    from netrun.evaluation.subject import Subject
+
+    items = mark(Subject(model), words)
+    scored = set(items.loc[items["target"].notna(), "word"])
+    for word in words.readings:
+        if word not in scored:
+            raise NetcError(
+                f"{words.name}: '{word}' cannot be scored; it has an unknown letter, or no known pronunciation"
+            )
+    return items["correct"].tolist(), items["latency"].tolist()

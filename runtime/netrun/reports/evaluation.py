@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from netc.base.results import Row, Table
+from netc.base.results import Table
 from netc.base.terminal import aligned
-from netrun.evaluation.findings import SECTIONS
+from netrun.evaluation.findings import SECTIONS, Finding
+
+_NOTES = {
+    "effects": ["* p < .05. An interaction's figure is what it adds to R² once both variables are in."],
+    "naming": [
+        "The regression is on log frequency, length and OLD20. Words that the model misread are left out."
+    ],
+}
 
 
 class Section(NamedTuple):
@@ -24,56 +31,41 @@ def _number(section: str, value: float | None) -> str:
     return format(value, formats.get(section, ".3f"))
 
 
-def _cell(row: Row) -> str:
-    section = row["section"]
-    text = _number(section, row["value"])
-    if row.get("sd"):
-        return f"{text} (SD {_number(section, row['sd']).lstrip('+')})"
+def _cell(found: Finding) -> str:
+    section = found.section
+    text = _number(section, found.value)
+    if found.sd:
+        return f"{text} (SD {_number(section, found.sd).lstrip('+')})"
     if section == "effects":
-        return text + ("*" if row["p"] is not None and row["p"] < 0.05 else " ")
-    if row["low"] is not None:
-        text += f" [{_number(section, row['low'])}, {_number(section, row['high'])}]"
-    if section in ("tests", "lexicality") and row["p"] is not None:
-        text += ", p < .001" if row["p"] < 0.001 else f", p = {row['p']:.3f}"
+        return text + ("*" if found.p is not None and found.p < 0.05 else " ")
+    if found.low is not None:
+        text += f" [{_number(section, found.low)}, {_number(section, found.high)}]"
+    if section in ("tests", "lexicality") and found.p is not None:
+        text += ", p < .001" if found.p < 0.001 else f", p = {found.p:.3f}"
     return text
 
 
 def sections(findings: Table) -> Iterator[Section]:
     """Each section, with its sources side by side where they share their rows."""
-    for name, group in groupby(findings, key=lambda row: row["section"]):
-        rows = list(group)
-        sources = list(dict.fromkeys(row["source"] for row in rows))
-        lines: dict[tuple[str, str], dict[str, Row]] = {}
-        for row in rows:
-            lines.setdefault((row["set"], row["measure"]), {})[row["source"]] = row
+    for name, group in groupby((Finding(**row) for row in findings), key=lambda found: found.section):
+        members = list(group)
+        sources = list(dict.fromkeys(found.source for found in members))
+        lines: dict[tuple[str, str], dict[str, Finding]] = {}
+        for found in members:
+            lines.setdefault((found.set, found.measure), {})[found.source] = found
         cells = []
-        for (subset, measure), by_source in lines.items():
+        for by_source in lines.values():
             first = next(iter(by_source.values()))
             figures = [_cell(by_source[source]) if source in by_source else "" for source in sources]
-            cells.append(
-                [
-                    subset,
-                    measure.replace("_", " "),
-                    *figures,
-                    "" if first["n"] is None else f"{first['n']:,}",
-                    first["note"],
-                ]
-            )
-        notes = {
-            "effects": [
-                "* p < .05. An interaction's figure is what it adds to R² once both variables are in."
-            ],
-            "naming": [
-                "The regression is on log frequency, length and OLD20. Words that the model misread are left out."
-            ],
-        }
+            count = "" if first.n is None else f"{first.n:,}"
+            cells.append([first.set, first.measure.replace("_", " "), *figures, count, first.note])
         header = ["set", "measure", *(source or "count" for source in sources), "n", "note"]
         used = [index for index in range(len(header)) if any(line[index] for line in cells)]
         yield Section(
             SECTIONS[name],
             [header[i] for i in used],
             [[line[i] for i in used] for line in cells],
-            notes.get(name, []),
+            _NOTES.get(name, []),
         )
 
 

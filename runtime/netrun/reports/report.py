@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
+from rapidfuzz.distance import Levenshtein
 
 from netc.base.figures import COLOURS, drawing, embedded
 from netc.base.files import PathLike
@@ -17,12 +19,12 @@ _ERRORS_A_SET = 12
 
 def write_report(evaluation: Evaluation, path: PathLike, *, force: bool = False) -> None:
     """Write an evaluation as one self-contained HTML page."""
-    seed = evaluation.models[0].weights.seed
-    items = [item for item in evaluation.items if item.get("seed", seed) == seed]
+    items = evaluation.items.to_pandas()
+    items = items[items["seed"] == evaluation.subjects[0].seed]
     figures = [
         *_learning_curves(evaluation),
         *_scatter_plots(items),
-        *_effect_sizes(evaluation.findings.rows),
+        *_effect_sizes(evaluation.findings.to_pandas()),
     ]
     about = evaluation.findings.provenance
     write_page(
@@ -37,7 +39,7 @@ def write_report(evaluation: Evaluation, path: PathLike, *, force: bool = False)
 
 
 def _learning_curves(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
-    curves = [model.weights.curve for model in evaluation.models if model.weights.curve]
+    curves = [subject.curve for subject in evaluation.subjects if subject.curve]
     if curves:
         with drawing(9, 3) as figure:
             for axes, name in zip(figure.subplots(1, 2), ("loss", "accuracy"), strict=True):
@@ -47,22 +49,21 @@ def _learning_curves(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
             yield "Learning curve", embedded(figure)
 
 
-def _scatter_plots(items: list[Row]) -> Iterator[tuple[str, str]]:
-    words = [item for item in items if item["set"] == TRAINING and item["correct"]]
+def _scatter_plots(items: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    words = items[(items["set"] == TRAINING) & items["correct"].eq(True)]
     pairs = [
         ("log_frequency", "latency", "log frequency", "model's latency"),
         ("latency", "people_naming", "model's latency", "people's naming latency"),
         ("decision_latency", "people_decision", "model's decision latency", "people's decision latency"),
     ]
-    pairs = [pair for pair in pairs if words and pair[0] in words[0] and pair[1] in words[0]]
-    if not pairs:
+    pairs = [pair for pair in pairs if pair[0] in words and pair[1] in words]
+    if words.empty or not pairs:
         return
     with drawing(9, 3.6) as figure:
         for axes, (x, y, across, up) in zip(
             figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True
         ):
-            points = np.array([(word[x], word[y]) for word in words], float)
-            points = points[np.isfinite(points).all(axis=1)]
+            points = words[[x, y]].dropna().to_numpy(float)
             axes.scatter(*points.T, s=4, alpha=min(1, max(0.06, 800 / max(1, len(points)))), linewidths=0)
             if len(points) >= 100:
                 tenths = np.array(
@@ -74,27 +75,21 @@ def _scatter_plots(items: list[Row]) -> Iterator[tuple[str, str]]:
         yield "Latencies of the training words that were read right", embedded(figure)
 
 
-def _effect_sizes(findings: list[Row]) -> Iterator[tuple[str, str]]:
-    effects = [row for row in findings if row["section"] == "effects" and np.isfinite(row["value"])]
-    if not effects:
+def _effect_sizes(findings: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    effects = findings[(findings["section"] == "effects") & findings["value"].notna()]
+    if effects.empty:
         return
-    subsets = list(dict.fromkeys(row["set"] for row in effects))
-    measures, sources = (list(dict.fromkeys(row[key] for row in effects)) for key in ("measure", "source"))
+    subsets = effects.groupby("set", sort=False)
+    measures = pd.Index(effects["measure"].unique())
+    sources = effects["source"].unique()
+    height = 0.8 / len(sources)
     with drawing(9, 5) as figure:
-        panels = figure.subplots(1, len(subsets), sharey=True, squeeze=False)[0]
-        for axes, subset in zip(panels, subsets, strict=True):
+        panels = figure.subplots(1, subsets.ngroups, sharey=True, squeeze=False)[0]
+        for axes, (subset, rows) in zip(panels, subsets, strict=True):
             for index, source in enumerate(sources):
-                rows = [row for row in effects if (row["set"], row["source"]) == (subset, source)]
-                places = [
-                    measures.index(row["measure"]) + (index + 0.5) * 0.8 / len(sources) - 0.4 for row in rows
-                ]
-                axes.barh(
-                    places,
-                    [row["value"] for row in rows],
-                    0.8 / len(sources),
-                    label=source,
-                    color=COLOURS[index % len(COLOURS)],
-                )
+                bars = rows[rows["source"] == source]
+                places = measures.get_indexer(bars["measure"]) + (index + 0.5) * height - 0.4
+                axes.barh(places, bars["value"], height, label=source, color=COLOURS[index % len(COLOURS)])
             axes.axvline(0, color="black", linewidth=0.6)
             axes.set(title=subset, xlabel="signed R²")
         panels[0].set_yticks(range(len(measures)), [measure.replace("_", " ") for measure in measures])
@@ -103,22 +98,18 @@ def _effect_sizes(findings: list[Row]) -> Iterator[tuple[str, str]]:
         yield "Effect sizes", embedded(figure)
 
 
-def _worst_errors(items: list[Row]) -> dict[str, list[Row]]:
+def _worst_errors(items: pd.DataFrame) -> dict[str, list[Row]]:
     """In each set, the readings that are the most edits from their targets, and then the most frequent."""
-    from rapidfuzz.distance import Levenshtein
-
-    errors: dict[str, list[Row]] = {}
-    for item in items:
-        if item.get("correct") is False and item.get("target"):
-            said = (
-                item["pronunciation"]
-                if any(c.isdigit() for c in item["target"])
-                else "".join(c for c in item["pronunciation"] if not c.isdigit())
-            )
-            errors.setdefault(item["set"], []).append(
-                item | {"edits": Levenshtein.distance(said.split(), item["target"].split())}
-            )
+    errors = items[items["correct"].eq(False) & items["target"].notna()]
+    errors = errors.assign(edits=list(map(_edits, errors["pronunciation"], errors["target"])))
     return {
-        name: sorted(rows, key=lambda row: (-row["edits"], -row.get("frequency", 0)))[:_ERRORS_A_SET]
-        for name, rows in errors.items()
+        name: rows.sort_values(["edits", "frequency"], ascending=False).head(_ERRORS_A_SET).to_dict("records")
+        for name, rows in errors.groupby("set", sort=False)
     }
+
+
+def _edits(said: str, target: str) -> int:
+    """Stress counts only if the target has it."""
+    if not any(map(str.isdigit, target)):
+        said = "".join(character for character in said if not character.isdigit())
+    return Levenshtein.distance(said.split(), target.split())
