@@ -22,7 +22,7 @@ from netc.ir.projections import Bias, Dense, Links, Projection, no_links
 from netc.ir.recipe import Phase, PhaseNumbers
 from netc.ir.records import Record
 from netc.ir.stages import Stage, Ticks
-from netc.ir.task import Task
+from netc.ir.task import NONWORD, Task
 from netc.ir.weights import Weights
 
 P = TypeVar("P")
@@ -90,6 +90,11 @@ class Network(Record, frozen=True, eq=False, dict=True):
         """The clock of the last stage, if that runs in time; else one with no states."""
         clock = self.stages[-1].clock
         return clock if isinstance(clock, Ticks) else Ticks()
+
+    @property
+    def decides(self) -> bool:
+        """Whether it can call a string a nonword, by a formula or by a race."""
+        return bool(self.task.decision) or any(a.response == NONWORD for s in self.ticks.states for a in s.areas)
 
     @cached_property
     def layout(self) -> Layout:

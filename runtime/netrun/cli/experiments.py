@@ -1,6 +1,7 @@
 """The commands that sweep a grid and fit parameters."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -23,17 +24,19 @@ def sweep(
     ],
     network: options.NetworkArgument = None,
     target: Annotated[
-        list[str] | None, typer.Option(help="What a localist network produces; may be repeated.")
+        list[str] | None, typer.Option(help="What is produced; may be repeated.")
     ] = None,
     targets: options.Targets = None,
     competitor: options.Competitor = None,
+    prime: options.Prime = None,
+    soa: options.Soa = None,
     runs: Annotated[
         int | None, typer.Option(help="Runs of each target at each point. Default: 1,000.")
     ] = None,
     pairs: options.Pairs = False,
     words: Annotated[
         list[Path] | None,
-        typer.Option(callback=is_input, help="What a network of layers reads. Default: its corpus."),
+        typer.Option(callback=is_input, help="Words with their readings, to score. Default: the corpus."),
     ] = None,
     updates: Annotated[
         int | None, typer.Option(help="Train anew at each point, for this many updates.")
@@ -43,6 +46,10 @@ def sweep(
     noise: options.Noise = None,
     settings: options.Settings = None,
     plot: options.Plot = None,
+    measure: Annotated[
+        str | None,
+        typer.Option(help="What to show and plot: latency, latency_sd, latency_q50, steps, a category... Default: the shares."),
+    ] = None,
     scheduler: options.Scheduler = None,
     threads: options.Threads = None,
     output: OutputOption = None,
@@ -52,7 +59,7 @@ def sweep(
     """Run a network at every point of a grid of parameters, lesions and seeds."""
     from netrun.experiments.grid import read_axis
     from netrun.experiments.sweep import SWEEP
-    from netrun.reports.experiments import SWEEP_PLOT, describe_sweep, plot_sweep, plotted_numbers
+    from netrun.reports.sweeps import SWEEP_PLOT, check_measure, describe_sweep, plot_sweep, plotted_numbers
 
     axes = dict(map(read_axis, vary))
     if len(axes) < len(vary) or (target and targets):
@@ -60,6 +67,8 @@ def sweep(
     model = netc.load(network)
     claim_table(output, SWEEP, force)
     claim_figure(plot, SWEEP_PLOT, force)
+    if measure:
+        check_measure(model, measure)
     if plot:
         plotted_numbers({name: values[0] for name, values in axes.items()})
 
@@ -68,10 +77,10 @@ def sweep(
     def deliver(table: Table) -> None:
         bar.close()
         with terminal.Delivery() as delivery:
-            delivery.table(table, output, force, form, describe_sweep)
+            delivery.table(table, output, force, form, partial(describe_sweep, measure=measure))
             with delivery.attempt():
                 if plot:
-                    plot_sweep(table, plot, force=force)
+                    plot_sweep(table, plot, measure=measure, force=force)
 
     with bar:
         progress = bar.enter_context(terminal.progress_bar("sweeping"))
@@ -80,6 +89,8 @@ def sweep(
             axes,
             target=targets or (target[0] if target and len(target) == 1 else target),
             competitor=competitor,
+            prime=prime,
+            soa=soa,
             runs=runs,
             pairs=pairs,
             words=words or (),
@@ -140,7 +151,7 @@ def fit(
 ) -> None:
     """Find the parameter values that best explain each row of responses."""
     from netrun.experiments.fit import FIT
-    from netrun.reports.experiments import FIT_PLOT, describe_fit, plot_fit
+    from netrun.reports.fits import FIT_PLOT, describe_fit, plot_fit
 
     ranges = {}
     for text in free or ():

@@ -1,7 +1,7 @@
-"""The commands that train networks of layers and read with them."""
+"""The commands that train networks, and read words with them."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -12,6 +12,7 @@ from netc.base.errors import UsageError
 from netc.base.notices import log
 from netc.base.results import Table, claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
+from netrun.cli import options
 from netrun.cli.options import (
     Latency,
     Lesions,
@@ -29,6 +30,17 @@ WordFile = Annotated[
     Path | None,
     typer.Option("--words", callback=is_input, help="A list of words, or a table with a 'word' column."),
 ]
+
+
+class _Shared(TypedDict):
+    """The options of a reading that its activations and its page must have too."""
+
+    weights: Path | None
+    noise: float | None
+    parameters: dict[str, float]
+    lesions: list[str]
+    seed: int | None
+    threads: int | None
 
 
 def train(
@@ -72,16 +84,16 @@ def wanted_words(words: list[str] | None, file: Path | None) -> list[str] | Path
     return file or words or []
 
 
-def _filled(table: Table) -> str:
-    columns = tuple(name for name in table.columns if any(cell not in (None, "") for cell in table[name]))
-    return terminal.plain(Table(columns, table.rows))
-
-
 def name(
     network: RequiredNetwork,
     words: WordArguments = None,
     file: WordFile = None,
-    layer: Annotated[str | None, typer.Option(help="The layer whose activations are written.")] = None,
+    prime: options.Prime = None,
+    soa: options.Soa = None,
+    runs: options.Runs = 1,
+    each_run: options.EachRun = False,
+    noise: options.Noise = None,
+    layer: Annotated[str | None, typer.Option(help="The layer or pool whose activations are written.")] = None,
     activations: Annotated[
         Path | None, typer.Option(help="Write the --layer's activations to this CSV file.")
     ] = None,
@@ -99,28 +111,26 @@ def name(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read words aloud, with a latency for each."""
-    from netrun.tasks.naming import ACTIVATIONS, NAMING, stimuli_from
+    from netrun.tasks.items import overridden, words_from
+    from netrun.tasks.naming import NAMING
+    from netrun.tasks.rows import EACH_RUN
+    from netrun.tasks.tracing import ACTIVATIONS
     from netrun.reports.pages import VIEW
 
     wanted, parameters = wanted_words(words, file), overrides(settings)
     if (layer is None) != (activations is None):
         raise UsageError("--layer and --activations go together, as in: --layer plan --activations plan.csv")
     model = netc.load(network)
-    claim_table(output, NAMING, force)
+    claim_table(output, EACH_RUN if each_run else NAMING, force)
     claim_table(activations, ACTIVATIONS, force)
     outputs.claim(view, VIEW, force)
-    stimuli = stimuli_from(wanted)
-    shared: dict[str, Any] = {
-        "weights": weights,
-        "parameters": parameters,
-        "lesions": lesions or (),
-        "threads": threads,
-    }
+    stimuli = overridden(words_from(wanted), prime=prime, soa=soa)
+    shared = _Shared(weights=weights, noise=noise, parameters=parameters, lesions=lesions or [], seed=seed, threads=threads)
     with terminal.progress_bar("naming") as progress:
-        table = netrun.name(model, stimuli, latency=latency, seed=seed, progress=progress, **shared)
-    shared["seed"] = table.provenance.get("lesion_seed")
+        table = netrun.name(model, stimuli, runs=runs, each_run=each_run, latency=latency, progress=progress, **shared)
+    shared["seed"] = options.seed_of(table)
     with terminal.Delivery() as delivery:
-        delivery.table(table, output, force, form, _filled)
+        delivery.table(table, output, force, form, options.filled)
         with delivery.attempt():
             if activations and layer is not None:
                 netrun.activations(model, stimuli, layer, **shared).save(activations, force=force)
@@ -135,6 +145,11 @@ def decide(
     network: RequiredNetwork,
     words: WordArguments = None,
     file: WordFile = None,
+    prime: options.Prime = None,
+    soa: options.Soa = None,
+    runs: options.Runs = 1,
+    each_run: options.EachRun = False,
+    noise: options.Noise = None,
     weights: WeightsFile = None,
     settings: Settings = None,
     lesions: Lesions = None,
@@ -146,14 +161,20 @@ def decide(
 ) -> None:
     """Call each string a word or a nonword, with a latency."""
     from netrun.tasks.naming import DECISION
+    from netrun.tasks.rows import EACH_RUN
 
     wanted, parameters = wanted_words(words, file), overrides(settings)
     model = netc.load(network)
-    claim_table(output, DECISION, force)
+    claim_table(output, EACH_RUN if each_run else DECISION, force)
     with terminal.progress_bar("deciding") as progress:
         table = netrun.decide(
             model,
             wanted,
+            prime=prime,
+            soa=soa,
+            runs=runs,
+            each_run=each_run,
+            noise=noise,
             weights=weights,
             parameters=parameters,
             lesions=lesions or (),
@@ -162,6 +183,6 @@ def decide(
             progress=progress,
         )
     with terminal.Delivery() as delivery:
-        delivery.table(table, output, force, form, _filled)
+        delivery.table(table, output, force, form, options.filled)
     if any(table["problem"]):
         raise typer.Exit(1)

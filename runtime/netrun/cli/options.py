@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from netc.base import terminal
 from netc.base.errors import UsageError
+from netc.base.results import Table
 from netc.base.terminal import is_input
 
 NetworkArgument = Annotated[
@@ -38,6 +40,13 @@ Targets = Annotated[
     Path | None, typer.Option(callback=is_input, help="A list of targets, or a table with that column.")
 ]
 Competitor = Annotated[str | None, typer.Option(help="A stem, or 'none'. Default: the source's.")]
+Prime = Annotated[str | None, typer.Option(metavar="WORD", help="A prime or distractor for every item.")]
+Soa = Annotated[
+    int | None,
+    typer.Option(metavar="STEPS", help="How long before the target the prime comes; below 0, after it."),
+]
+EachRun = Annotated[bool, typer.Option("--each-run", help="Give a row for each run, with its latency.")]
+Runs = Annotated[int, typer.Option(help="Runs of each item.")]
 Noise = Annotated[float | None, typer.Option(help="The SD of noise. Default: the source's.")]
 Pairs = Annotated[bool, typer.Option("--pairs", help="Run each item in a network of just its two stems.")]
 Plot = Annotated[Path | None, typer.Option(help="Write a figure: .png, .svg or .pdf.")]
@@ -46,6 +55,17 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Override a parameter; may be repeated."),
 ]
+
+
+def filled(table: Table) -> str:
+    """A table for the terminal, without its empty columns."""
+    columns = tuple(name for name in table.columns if any(cell not in (None, "") for cell in table[name]))
+    return terminal.plain(Table(columns, table.rows))
+
+
+def seed_of(table: Table) -> int:
+    """The seed that repeats a result's runs."""
+    return int(table.provenance.get("lesion_seed", table.provenance["seed"]))
 
 
 def names(text: str | None) -> list[str]:

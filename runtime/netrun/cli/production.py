@@ -1,7 +1,7 @@
 """The command that produces words, which is what `netrun` does when no other is named."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -16,14 +16,31 @@ from netrun.cli import options
 from netrun.cli.options import Lesions, NetworkArgument, Seed, Settings, Threads, names, overrides
 
 
+class _Shared(TypedDict):
+    """The options of a batch that its traces and views must have too."""
+
+    competitor: str | None
+    prime: str | None
+    soa: int | None
+    seed: int | None
+    noise: float | None
+    parameters: dict[str, float]
+    lesions: list[str]
+    weights: Path | None
+    pairs: bool
+
+
 def produce(
     network: NetworkArgument = None,
     target: Annotated[
-        str | None, typer.Option(help="Morphs (linnu+ssa) or a lemma and form (lintu:ine.sg).")
+        str | None, typer.Option(help="A word, morphs (linnu+ssa), or a lemma and form (lintu:ine.sg).")
     ] = None,
     targets: options.Targets = None,
     competitor: options.Competitor = None,
-    runs: Annotated[int, typer.Option(help="Runs of each target.")] = 1,
+    prime: options.Prime = None,
+    soa: options.Soa = None,
+    runs: options.Runs = 1,
+    each_run: options.EachRun = False,
     run: Annotated[
         int | None, typer.Option(help="Replay this one run of a batch; give its seed too.")
     ] = None,
@@ -31,11 +48,12 @@ def produce(
     noise: options.Noise = None,
     settings: Settings = None,
     lesions: Lesions = None,
+    weights: options.WeightsFile = None,
     pairs: options.Pairs = False,
     threads: Threads = None,
     trace: Annotated[Path | None, typer.Option(help="Write one run's activations to this CSV file.")] = None,
     nodes: Annotated[
-        str | None, typer.Option(help="Nodes or pools to trace, with commas. Default: all.")
+        str | None, typer.Option(help="Nodes, pools or layers to trace, with commas. Default: all.")
     ] = None,
     view: Annotated[
         Path | None, typer.Option(help="Write a page that plays the run, or a batch's slips.")
@@ -56,40 +74,46 @@ def produce(
     if targets and (trace or view or curves):
         raise UsageError("--trace, --view and a plot of curves need a single --target")
     if nodes and not (trace or plot):
-        raise UsageError("--nodes needs --trace or --plot" + "; --view chooses its own nodes" * bool(view))
+        raise UsageError("--nodes needs --trace or --plot" + ("; --view chooses its own nodes" if view else ""))
+    if each_run and plot and not curves:
+        raise UsageError("a plot of slips is drawn from their counts; leave out --each-run")
+    from netc.ir.ports import Patterns
     from netrun.tasks.produce import PRODUCTION
-    from netrun.tasks.slips import REFUSED
-    from netrun.tasks.tracing import TRACE
+    from netrun.tasks.rows import EACH_RUN, REFUSED
+    from netrun.tasks.tracing import TRACE, layers_among
     from netrun.reports.pages import VIEW
     from netrun.reports.production import describe
     from netrun.reports.production_plots import PRODUCTION_PLOT
 
-    shared: dict[str, Any] = {"competitor": competitor, "noise": noise, "parameters": overrides(settings)}
-    shared |= {"lesions": lesions or (), "pairs": pairs}
-    model, first, chosen = netc.load(network), 1 if run is None else run, names(nodes)
-    claim_table(output, PRODUCTION, force)
+    shared = _Shared(
+        competitor=competitor, prime=prime, soa=soa, seed=seed, noise=noise, parameters=overrides(settings),
+        lesions=lesions or [], weights=weights, pairs=pairs,
+    )
+    model = netc.load(network)
+    first = 1 if run is None else run
+    chosen = names(nodes)
+    claim_table(output, EACH_RUN if each_run else PRODUCTION, force)
     claim_table(trace, TRACE, force)
     claim_figure(plot, PRODUCTION_PLOT, force)
     outputs.claim(view, VIEW, force)
-    if target is None and targets is None and model.circuit and len(model.trials.targets) != 1:
+    patterns = model.port(Patterns)
+    if target is None and targets is None and not (patterns and len(patterns.targets) == 1):
         raise UsageError("give --target or --targets, as in: netrun lintu_metso.net --target linnu+ssa")
-    if model.circuit:
-        for name in chosen:  # a wrong name should not wait for the whole batch
-            model.circuit.find(name)
+    layers_among(model, chosen)  # a wrong name should not wait for the whole batch
     with terminal.progress_bar("producing") as progress:
         table = netrun.produce(
             model,
             targets or target or "",
             runs=runs,
             first_run=first,
-            seed=seed,
+            each_run=each_run,
             threads=threads,
             progress=progress,
             **shared,
         )
-    shared["seed"] = table.provenance["seed"]
+    shared["seed"] = options.seed_of(table)
     with terminal.Delivery() as delivery:
-        delivery.table(table, output, force, form, describe)
+        delivery.table(table, output, force, form, options.filled if each_run else describe)
         with delivery.attempt():
             if trace:
                 netrun.trace(model, target or "", nodes=chosen, run=first, **shared).save(trace, force=force)
@@ -113,11 +137,14 @@ def _runs_to_view(table: Table) -> list[int]:
     from netrun.reports.viewer import MOST_SCENES
 
     slips_first = sorted(table, key=lambda row: row["is_correct"])
-    return list(dict.fromkeys(row["first_run"] for row in [*slips_first[: MOST_SCENES - 1], slips_first[-1]]))
+    return list(dict.fromkeys(row.get("first_run") or row["run"] for row in [*slips_first[: MOST_SCENES - 1], slips_first[-1]]))
 
 
 def _main_pools(network: "netc.Network") -> list[str]:
-    """The stems, and the pool that is selected from first."""
-    assert network.circuit
-    area = next((state.area for state in network.circuit.states if state.area >= 0), 0)
-    return [*["stems"] * bool(network.morphology), network.circuit.pools[area].name]
+    """The stems and the pools that are selected from first, or else the output."""
+    from netc.ir.groups import Role
+
+    stems = [index for index, group in enumerate(network.groups) if group.role == Role.STEM]
+    areas = next((state.areas for state in network.ticks.states if state.areas), ())
+    groups = [*stems, *(area.group for area in areas)] or [network.task.reading]
+    return [network.groups[index].name for index in groups]

@@ -1,8 +1,8 @@
 """The one way to run a network: `Simulator(network, conditions).run(trials, runs, probes)`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from attrs import Factory, define, evolve
@@ -30,10 +30,10 @@ _ONE_RUN = Runs()
 
 
 @define
-class _Kept:
-    """What is slow to make, and is the same for the simulators of one sweep or fit."""
+class Kept:
+    """What is slow to make, and is the same for all the simulators of one network."""
 
-    tickers: dict[frozenset[int], Ticker] = Factory(dict)  # of the intact network, by its stems
+    ticker: Callable[[frozenset[int]], Ticker] | None = None  # of the intact network, cut down to some stems
     weights: dict[object, Found] = Factory(dict)  # these two hold only the latest
     unrollers: dict[object, Unroller] = Factory(dict)
 
@@ -41,10 +41,10 @@ class _Kept:
 class Simulator:
     """The layers read each trial's words, and then the pools run in time. A network may lack either."""
 
-    def __init__(self, network: Network, conditions: Conditions, kept: _Kept | None = None) -> None:
+    def __init__(self, network: Network, conditions: Conditions, kept: Kept | None = None) -> None:
         self.network = network.with_links_of(conditions.parameters)
         self.conditions = conditions
-        self._kept = kept if kept and self.network is network else _Kept()
+        self._kept = kept if kept and self.network is network else Kept()
         if network.names and not network.ticks.states:
             raise NetcError(f"{network.name} has no control chain and no 'respond', so it cannot give an output")
         if conditions.pairs and not network.port(Morphology):
@@ -71,7 +71,7 @@ class Simulator:
             simulator.values["noise"] = 0.0
         return simulator
 
-    def provenance(self) -> Row:
+    def provenance(self, **first: object) -> Row:
         """`seed` is what the runs are drawn from or, where only a lesion is random, what the training was."""
         lesions = " ".join(map(str, self.conditions.lesions))
         about: Row = {}
@@ -85,7 +85,7 @@ class Simulator:
             about |= {"seed": self.seed, "pairs": self.conditions.pairs, "lesions": lesions}
         elif lesions:
             about |= {"lesions": lesions, "lesion_seed": self.seed}
-        return provenance(self.network, self.overrides, **about)
+        return provenance(self.network, self.overrides, **first, **about)
 
     def run(
         self, trials: Trials, runs: Runs = _ONE_RUN, probes: Collection[int] = (), progress: Progress = no_progress
@@ -161,10 +161,9 @@ class Simulator:
     def _ticker(self, stems: frozenset[int]) -> Ticker:
         if self.conditions.lesions:
             return Ticker(self._damage, stems)
-        ticker = self._kept.tickers.get(stems) or Ticker(self._damage, stems)
-        if len(self._kept.tickers) < _MOST_TICKERS:
-            self._kept.tickers[stems] = ticker
-        return ticker
+        if self._kept.ticker is None:
+            self._kept.ticker = lru_cache(_MOST_TICKERS)(partial(Ticker, self._damage))
+        return self._kept.ticker(stems)
 
     def _layers_are_noisy(self) -> bool:
         return bool(self.found and self.conditions.lesions and self._damage.has_noisy_layers)

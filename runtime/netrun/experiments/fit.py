@@ -1,4 +1,4 @@
-"""`netrun.fit`: the values of a localist network's free parameters that best explain observed responses."""
+"""`netrun.fit`: the values of a network's free parameters that best explain observed responses."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -20,10 +20,13 @@ from netrun.experiments.observations import Observation, Observed, read_observat
 from netrun.experiments.search import CRITERIA, log_likelihoods, search, spread_out
 from netrun.kernels.arrays import Array
 from netrun.kernels.noise import stream_key
+from netc.ir.task import OTHER
+from netrun.engine.conditions import Conditions
+from netrun.engine.simulator import Kept, Simulator
+from netrun.engine.trials import Runs
+from netrun.engine.weights import with_weights
 from netrun.tasks.items import Request
-from netrun.tasks.job import Job
-from netrun.tasks.slips import OTHER
-from netrun.production.tasks import task_of
+from netrun.tasks.job import Job, task_of
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
 
@@ -33,7 +36,7 @@ _ASSUMED_RESPONSES = 175  # where they are unknown, to judge whether the data co
 _DESIGN_POINTS = 48  # for each free parameter
 _MOST_FREE = 30
 
-_Condition = tuple[str, str]  # target and competitor
+_Item = tuple[str, str]  # target and competitor
 
 
 @frozen(eq=False)
@@ -47,21 +50,20 @@ class _Plan:
     pairs: bool
     criterion: str
     design: Array | None = None  # [point, parameter]
-    at_design: dict[_Condition, Array] | None = None  # [point, category]
+    at_design: dict[_Item, Array] | None = None  # [point, category]
 
     @cached_property
-    def _jobs(self) -> dict[tuple[_Condition, ...], Job]:
+    def _jobs(self) -> dict[tuple[_Item, ...], Job]:
         return {}
 
-    def job(self, conditions: tuple[_Condition, ...]) -> Job:
-        if conditions not in self._jobs:
-            self._jobs[conditions] = Job(
-                self.network,
-                [Request(*condition) for condition in conditions],
-                settings=[*self.overrides, *self.free],
-                pairs=self.pairs,
-            )
-        return self._jobs[conditions]
+    @cached_property
+    def _kept(self) -> Kept:
+        return Kept()
+
+    def job(self, items: tuple[_Item, ...]) -> Job:
+        if items not in self._jobs:
+            self._jobs[items] = Job(self.network, [Request(*item) for item in items])
+        return self._jobs[items]
 
     def values_at(self, place: Array) -> dict[str, float]:
         """The unit cube is stretched by squaring, since a small change matters more to a small weight."""
@@ -70,23 +72,19 @@ class _Plan:
             for (name, (low, high)), x in zip(self.free.items(), place, strict=True)
         }
 
-    def predict(self, conditions: tuple[_Condition, ...], place: Array, runs: int) -> Array:
-        """Proportions as [condition, category]. Each place has its own noise, so that smoothing averages it out."""
-        job, free = self.job(conditions), self.values_at(place)
-        values, seed = (
-            job.values(self.overrides | free, varied=True),
-            stream_key(self.seed, "fit", repr(free)) >> 1,
-        )
-        counts = np.full((len(conditions), len(self.categories)), 1e-9)
-        for engine, places in job.engines((), seed):
-            for index, results in zip(
-                places, engine.run([job.items[i] for i in places], values, seed, runs), strict=True
-            ):
-                for result in results:
-                    category = job.category(index, result)
-                    category = category if category in self.categories else OTHER
-                    if category in self.categories:
-                        counts[index, self.categories.index(category)] += result.count
+    def predict(self, items: tuple[_Item, ...], place: Array, runs: int) -> Array:
+        """Proportions as [item, category]. Each place has its own noise, so that smoothing averages it out."""
+        job = self.job(items)
+        free = self.values_at(place)
+        seed = stream_key(self.seed, "fit", repr(free)) >> 1
+        under = Conditions(parameters=self.overrides | free, seed=seed, threads=1, pairs=self.pairs)
+        counts = np.full((len(items), len(self.categories)), 1e-9)
+        for result in job.run(Simulator(self.network, under, self._kept), Runs(runs)):
+            for outcome in result.outcomes:
+                category = job.category(result.item, outcome)
+                category = category if category in self.categories else OTHER
+                if category in self.categories:
+                    counts[result.place, self.categories.index(category)] += outcome.count
         return counts / counts.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
 
 
@@ -134,15 +132,17 @@ def fit(
         for o in observations
     ]
     usable = [observation for observation in observations if not observation.problem]
-    Job(network, [o.request for o in usable], pairs=pairs).values(
-        overrides | {name: high for name, (_, high) in ranges.items()}
-    )
+    highest = overrides | {name: high for name, (_, high) in ranges.items()}
+    network = network.with_links_of(highest)
+    if network.layout.layers:  # so that it needs no files on another machine
+        network = with_weights(network, overrides)
+    Job(network, [o.request for o in usable]).simulator(Conditions(parameters=highest, seed=0, pairs=pairs))
     plan = _Plan(network, overrides, ranges, categories, runs, chosen_seed(seed), pairs, criterion)
     groups = [usable] * bool(usable) if joint else [[observation] for observation in usable]
     fitted: dict[Observation, Row] = {}
     if groups:
         with threadpool_limits(1):
-            plan = _surveyed(plan, tuple(dict.fromkeys(map(_condition, usable))), threads, scheduler)
+            plan = _surveyed(plan, tuple(dict.fromkeys(map(_item, usable))), threads, scheduler)
             for done, (place, rows) in enumerate(run_tasks(_fit_group, plan, groups, threads, scheduler), 1):
                 fitted |= zip(groups[place], rows, strict=True)
                 progress(done, len(groups), "")
@@ -190,11 +190,11 @@ def _ranges(
     return ranges
 
 
-def _condition(observation: Observation) -> _Condition:
+def _item(observation: Observation) -> _Item:
     return observation.request.target, observation.request.competitor
 
 
-def _surveyed(plan: _Plan, conditions: tuple[_Condition, ...], threads: int, scheduler: str | None) -> _Plan:
+def _surveyed(plan: _Plan, items: tuple[_Item, ...], threads: int, scheduler: str | None) -> _Plan:
     """The plan with its design: points all over the range, which every row shares, and the source's own values."""
     values = plan.network.values(plan.overrides)
     own = np.sqrt(
@@ -205,33 +205,33 @@ def _surveyed(plan: _Plan, conditions: tuple[_Condition, ...], threads: int, sch
         design[1:] = (
             own + (design[1:] - 0.5) * np.where(np.arange(1, len(design)) % 4, 0.15, 1)[:, None]
         ).clip(0, 1)
-    results = dict(run_tasks(_survey_point, (plan, conditions), list(design), threads, scheduler))
+    results = dict(run_tasks(_survey_point, (plan, items), list(design), threads, scheduler))
     predictions = np.array([results[index] for index in range(len(design))])
     return evolve(
         plan,
         design=design,
-        at_design={condition: predictions[:, i] for i, condition in enumerate(conditions)},
+        at_design={item: predictions[:, i] for i, item in enumerate(items)},
     )
 
 
-def _survey_point(shared: tuple[_Plan, tuple[_Condition, ...]], place: Array) -> Array:
-    plan, conditions = shared
-    return plan.predict(conditions, place, plan.runs)
+def _survey_point(shared: tuple[_Plan, tuple[_Item, ...]], place: Array) -> Array:
+    plan, items = shared
+    return plan.predict(items, place, plan.runs)
 
 
 def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
     assert plan.design is not None
     assert plan.at_design
-    conditions = tuple(dict.fromkeys(map(_condition, group)))
-    rows = [conditions.index(_condition(observation)) for observation in group]
+    items = tuple(dict.fromkeys(map(_item, group)))
+    rows = [items.index(_item(observation)) for observation in group]
     counts = np.array(
         [observation.shares * (observation.responses or _ASSUMED_RESPONSES) for observation in group]
     )
 
     def simulate(places: Array) -> Array:
-        return np.array([plan.predict(conditions, place, plan.runs)[rows] for place in places])
+        return np.array([plan.predict(items, place, plan.runs)[rows] for place in places])
 
-    known = np.stack([plan.at_design[_condition(observation)] for observation in group], axis=1)
+    known = np.stack([plan.at_design[_item(observation)] for observation in group], axis=1)
     estimate = search(
         simulate,
         plan.design,
@@ -240,7 +240,7 @@ def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
         plan.criterion,
         np.random.default_rng(stream_key(plan.seed, "search")),
     )
-    predicted = plan.predict(conditions, estimate.best, 8 * plan.runs)[rows]
+    predicted = plan.predict(items, estimate.best, 8 * plan.runs)[rows]
     shared: Row = dict(plan.values_at(estimate.best))
     if all(observation.responses for observation in group):
         shared |= {

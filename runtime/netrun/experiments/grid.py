@@ -12,7 +12,7 @@ from netc.base import limits
 from netc.base.errors import UsageError, normal
 from netc.base.numerals import looks_numeric
 
-SEED, SEVERITY, LESION, TARGET = "seed", "severity", "lesion", "target"
+SEED, SEVERITY, LESION, TARGET, PRIME = "seed", "severity", "lesion", "target", "prime"
 Point = dict[str, Any]
 
 
@@ -23,7 +23,7 @@ def read_axis(text: str) -> tuple[str, list[float] | list[str]]:
         raise UsageError(f"--vary {text}: write NAME=START:STOP:COUNT or NAME=A,B,C, as in noise=0:0.05:21")
     listed = [value.strip() for value in values.split(",")]
     if name == LESION or (
-        name == TARGET and not all(map(looks_numeric, re.split("[,:]", values.replace(" ", ""))))
+        name in (TARGET, PRIME) and not all(map(looks_numeric, re.split("[,:]", values.replace(" ", ""))))
     ):
         return name, listed
     try:

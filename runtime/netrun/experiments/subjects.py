@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from netc.base.errors import NetcError
 from netc.base.results import Row
@@ -13,11 +13,10 @@ from netrun.engine.batches import RunawayError
 from netrun.engine.conditions import Conditions
 from netrun.engine.simulator import Simulator
 from netrun.engine.trials import Runs
-from netrun.evaluation.marking import mark
 from netrun.evaluation.nonwords import Nonwords
-from netrun.evaluation.subject import Subject
 from netrun.intervals import wilson
-from netrun.tasks import latencies, rows
+from netrun.tasks import latencies
+from netrun.tasks.rows import OUTPUT_COLUMNS, columns_of, output_rows, require_latencies
 from netrun.tasks.accuracy import read_rows
 from netrun.tasks.items import Item, Request
 from netrun.tasks.job import Job, Result
@@ -37,8 +36,12 @@ class Targets:
         return Job(self.network, self.requests, strict=self.strict)
 
     @property
+    def contents(self) -> object:
+        return self.requests, self.runs
+
+    @property
     def columns(self) -> tuple[str, ...]:
-        return rows.columns_of(self.job, rows.OUTPUT_COLUMNS)
+        return columns_of(self.job, OUTPUT_COLUMNS)
 
     def check(self, conditions: Conditions) -> None:
         self.job.check(conditions.parameters, self.network.values(conditions.parameters), varied=True)
@@ -50,7 +53,7 @@ class Targets:
         except RunawayError as error:  # the other points still mean something
             problems = dict.fromkeys(job.items, str(error)) | job.problems
             results = [Result(p, job.items.get(p, Item("")), [], problems[p]) for p in range(len(self.requests))]
-        return rows.output_rows(job, simulator, results)
+        return output_rows(job, simulator, results)
 
 
 @frozen(eq=False)
@@ -61,6 +64,10 @@ class WordSets:
     lists: Sequence[Nonwords]
 
     columns = ("set", "category", "count", "runs", "rate", "rate_low", "rate_high", *latencies.COLUMNS)
+
+    @property
+    def contents(self) -> object:
+        return self.lists
 
     def check(self, conditions: Conditions) -> None:
         self.network.values(conditions.parameters)
@@ -73,12 +80,23 @@ class WordSets:
 
     def _set(self, simulator: Simulator, name: str) -> Row:
         responses, right = read_rows(simulator, self.network.corpus.distinct_rows(name))
-        rows.require_latencies(simulator, [outcome for own in responses.outcomes for outcome in own])
+        require_latencies(simulator, [outcome for own in responses.outcomes for outcome in own])
         times = [own[0].latency for own, is_right in zip(responses.outcomes, right, strict=True) if is_right]
         return self._row(name, len(right), times)
 
     def _list(self, simulator: Simulator, words: Nonwords) -> Row:
-        MARK
+        # These bring in pandas, which other sweeps do without.
+        from netrun.evaluation.marking import mark
+        from netrun.evaluation.subject import Subject
+
+        items = mark(Subject(simulator), words)
+        scored = set(items.loc[items["target"].notna(), "word"])
+        for word in words.readings:
+            if word not in scored:
+                raise NetcError(
+                    f"{words.name}: '{word}' cannot be scored; it has an unknown letter, or no known pronunciation"
+                )
+        return self._row(words.name, len(items), items.loc[items["correct"].astype(bool), "latency"].tolist())
 
     def _row(self, name: str, words: int, times: Sequence[float | None]) -> Row:
         """`times` are those of the words that were right."""

@@ -202,7 +202,7 @@ def _resumed(network: Network, checkpoint: Path, options: _Options, overrides: d
         )
     for option, given, recorded in (
         ("seed", options["seed"], start.seed),
-        ("updates", updates, start.planned),
+        ("updates", options["updates"], start.planned),
         ("threads", options["threads"], start.threads),
     ):
         if given not in (None, recorded):

@@ -5,7 +5,8 @@ from itertools import groupby
 from netc.base.results import Row, Table
 from netc.base.terminal import aligned
 from netrun.intervals import wilson
-from netrun.tasks.slips import STALLED
+from netc.ir.task import STALLED
+from netrun.tasks.latencies import QUANTILES
 from netrun.tasks.summaries import by_category
 
 
@@ -19,7 +20,8 @@ def describe(table: Table) -> str:
         if len(table) == 1 and table.rows[0]["runs"]:
             row = table.rows[0]
             return str(row["output"]) + (f" ({STALLED})\n" if row["category"] == STALLED else "\n")
-        columns = ("target", "competitor", "output", "category")
+        primes = ("prime", "soa") if "prime" in table.columns else ()
+        columns = ("target", "competitor", *primes, "output", "category", "latency")
         return aligned(columns, [[row.get(column) for column in columns] for row in table])
     items = [_slips(list(rows)) for _, rows in groupby(by_category(table), key=lambda row: row["item"])]
     if len(items) > 1:
@@ -55,8 +57,9 @@ def _pooled(pooled: Row) -> str:
 def _slips(rows: list[Row]) -> str:
     first = rows[0]
     errors = sum(row["count"] for row in rows if row["share_of_errors"] is not None)
+    primed = f", prime {first['prime']} at SOA {first['soa']}" if first.get("prime") else ""
     title = (
-        f"{first['target']} ({first['intended']}), competitor {first['competitor']}: "
+        f"{first['target']} ({first['intended']}), competitor {first['competitor']}{primed}: "
         f"{errors:,} errors in {first['runs']:,} runs ({percent(errors / first['runs'])})\n\n"
     )
     if first["fails_without_noise"]:
@@ -74,4 +77,13 @@ def _slips(rows: list[Row]) -> str:
         )
         for row in rows
     ]
-    return title + aligned(header, cells)
+    return title + aligned(header, cells) + "".join(_latency(row) for row in rows if row["is_correct"])
+
+
+def _latency(row: Row) -> str:
+    if row.get("latency") is None:
+        return ""
+    quantiles = ", ".join(f"{row[name]:.4g}" for name in QUANTILES)
+    shares = ", ".join(f"{share:g}" for share in QUANTILES.values())
+    spread = f"; SD {row['latency_sd']:.3g}; quantiles {quantiles} (at {shares})" if row["latency_sd"] else ", in every run"
+    return f"\nLatency when right: mean {row['latency']:.4g}{spread}\n"

@@ -1,34 +1,84 @@
-"""`--view`: a page on which runs of a localist network, or a model's readings of words, can be played step by step."""
+"""`--view`: a page on which runs of any network can be played step by step: first its layers, then its pools."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
-from attrs import asdict
+from msgspec import Struct, field
 
 import netc
-from netc.base.errors import NetcError, require_range
+from netc import pictures
+from netc.base.errors import NetcError
 from netc.base.files import PathLike, one_command
-from netc.base.limits import RUNS
-from netc.ir import picture
-from netc.ir.layers import ONCE, Operation
+from netc.ir.groups import Dropout, Role
 from netc.ir.network import Network
+from netc.ir.stages import Once, Symbols
+from netrun.engine.conditions import Conditions, with_noise
+from netrun.engine.lesions import Lesion
+from netrun.engine.simulator import Simulator
+from netrun.engine.ticking import Playback
 from netrun.kernels.arrays import Array
-from netrun.learning.model import Model
-from netrun.tasks.naming import Stimuli, stimuli_from
-from netrun.engine.lesions import Lesion, read_lesions
-from netrun.production.engine import Result
-from netrun.tasks.items import Request
-from netrun.tasks.job import Job, with_noise
-from netrun.tasks.tracing import Replay
-from netrun.provenance import chosen_seed, provenance
 from netrun.reports.pages import VIEW, write_page
+from netrun.tasks.items import Wanted, overridden, targets_from, words_from
+from netrun.tasks.job import Job, spelled
+from netrun.tasks.replay import Replay, leading_nodes, watchable_layers
 
 MOST_SCENES = 12
 # These keep a page for one run under 2 MB, whatever the network.
 _MOST_NODES, _MOST_STEPS, _MOST_UNITS, _MOST_LINKS = 260, 800, 640, 2500
 
-Scene = dict[str, Any]
+
+class _Strip(Struct):
+    name: str
+    start: int  # moment
+    units: list[str] | None
+    frames: list[list[int]]  # [step, unit], in thousandths
+    reverse: bool
+
+
+class _Node(Struct):
+    text: str
+    x: float
+    y: float
+    width: float
+    label: str
+    control: bool
+    stem: bool
+
+
+class _Said(Struct):
+    step: int  # moment
+    text: str
+    node: int | None = None
+
+
+class _Slip(_Said):
+    position: int = 0
+    due: int | None = None  # the node that should have won
+
+
+class _Scene(Struct):
+    """What the page's scripts are given. Nodes are numbered as they are drawn."""
+
+    title: str
+    intended: str
+    moments: list[str] = field(default_factory=list)
+    events: list[_Said] = field(default_factory=list)
+    slip: _Slip | None = None
+    layers: list[_Strip] = field(default_factory=list)
+    nodes: list[_Node] = field(default_factory=list)
+    captions: list[pictures.Box] = field(default_factory=list)
+    links: list[tuple[int, int, bool]] = field(default_factory=list)  # and whether each inhibits
+    divide: float = 0
+    height: float = 0
+    frames: list[list[int]] = field(default_factory=list)  # [moment, node], in thousandths
+
+
+class _Shown(NamedTuple):
+    place: int
+    run: int
+    title: str  # empty for the run's number and output
 
 
 @one_command()
@@ -39,155 +89,127 @@ def view(
     *,
     runs: Sequence[int] = (1,),
     competitor: str | None = None,
+    prime: str | None = None,
+    soa: int | None = None,
     seed: int | None = None,
     noise: float | None = None,
     parameters: Mapping[str, float] | None = None,
     lesions: Sequence[str | Lesion] = (),
+    weights: PathLike | None = None,
     pairs: bool = False,
     force: bool = False,
 ) -> None:
     """Write a page for some runs of one target, given by their numbers."""
-    overrides, damage = with_noise(parameters, noise), read_lesions(lesions)
-    job = Job(netc.load(network), [Request(target)], competitor, settings=overrides, pairs=pairs)
-    values = job.values(overrides)
-    seed = chosen_seed(seed, matters=bool(values["noise"] or damage))
-    for run in runs:
-        require_range("the run number", run, 1, RUNS)
-    scenes = [
-        _run_scene(job, Replay.of(job, values, seed, run, damage), run, list(values.values())) for run in runs
-    ]
+    parameters = with_noise(parameters, noise)
+    conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, pairs=pairs)
+    job = Job(netc.load(network), overridden(targets_from(target), competitor=competitor, prime=prime, soa=soa))
     item = job.items[0]
-    title = f"{job.network.name}: {target or item.name}" + f", against {item.competitor}" * bool(
-        item.competitor
-    )
-    about = provenance(job.network, overrides, seed=seed, lesions=" ".join(map(str, damage)))
-    write_page(path, VIEW, force, title=title, about=about, scenes=scenes, localist=True, width=picture.WIDTH)
-
-
-def _thousandths(activations: Array) -> list[list[int]]:
-    return np.nan_to_num(1000 * activations).clip(-999_999, 999_999).round().astype(int).tolist()  # type: ignore[no-any-return]
-
-
-def _run_scene(job: Job, replay: Replay, run: int, numbers: list[float]) -> Scene:
-    circuit, outcome, intended = replay.circuit, replay.outcome, job.items[0].intended
-    laid, links = picture.picture(circuit, set(replay.leading(_MOST_NODES))), replay.circuit.links
-    place = {node: index for index, node in enumerate(laid.nodes)}
-    said = tuple(circuit.names[node] for node in outcome.said)
-    category = job.category(0, Result(said, outcome.stalled, 1, outcome.steps, run))
-    activations = replay.activations(list(laid.nodes))[: _MOST_STEPS + 1]
-    events = [
-        {"step": step, "node": place.get(node), "text": text}
-        for step, node, text in zip(replay.times(), outcome.said, said, strict=True)
-    ]
-    wrong = next(
-        (index for index in range(len(said)) if not intended.startswith("".join(said[: index + 1]))), None
-    )
-    slip = None
-    if wrong is not None and category != job.items[0].right:
-        rest, pool = intended[len("".join(said[:wrong])) :], circuit.pool_of[outcome.said[wrong]]
-        due = [
-            node
-            for node in laid.nodes
-            if circuit.pool_of[node] == pool and rest.startswith(circuit.names[node])
-        ]
-        slip = events[wrong] | {"position": wrong, "due": place[due[0]] if due else None}
-    controls = {state.node for state in circuit.states}
-    return {
-        "title": f"run {run:,}: {''.join(said)} ({category})",
-        "intended": intended,
-        "nodes": [
-            asdict(box) | {"label": circuit.labels[node][:200], "control": node in controls}
-            for node, box in laid.nodes.items()
-        ],
-        "captions": list(map(asdict, laid.captions)),
-        "links": [
-            [
-                place[links.sender[i]],
-                place[links.receiver[i]],
-                bool(links.factor[i] * numbers[links.parameter[i]] < 0),
-            ]
-            for i in picture.drawn_links(circuit, laid)[:_MOST_LINKS]
-        ],
-        "divide": laid.divide,
-        "height": laid.height,
-        "frames": _thousandths(activations),
-        "events": events,
-        "slip": slip,
-    }
+    title = f"{job.network.name}: {target or item.name}"
+    if item.competitor:
+        title += f", against {item.competitor}"
+    if prime:
+        title += f", primed by {prime}"
+    _write(path, force, title, job, job.simulator(conditions), [_Shown(0, run, "") for run in runs])
 
 
 @one_command()
 def view_reading(
     network: Network | PathLike | None,
-    words: Stimuli,
+    words: Wanted,
     path: PathLike,
     *,
     weights: PathLike | None = None,
+    noise: float | None = None,
     parameters: Mapping[str, float] | None = None,
     lesions: Sequence[str | Lesion] = (),
     seed: int | None = None,
     threads: int | None = None,
     force: bool = False,
 ) -> None:
-    """Write a page for the first few words: each step's input, layers and outputs."""
-    model, texts = (
-        Model(network, weights, parameters, None, threads, lesions, seed),
-        [s.text for s in stimuli_from(words)[:MOST_SCENES]],
-    )
-    shown = [
-        i
-        for i in sorted(model.reader.runs)
-        if model.spec.layers[i].operation not in (Operation.DROPOUT, Operation.WORD_NODES)
-    ]
-    response = model.respond(texts, shown)
-    if not response.read:
+    """Write a page for the first run of each of the first few words."""
+    parameters = with_noise(parameters, noise)
+    conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads)
+    job = Job(netc.load(network), words_from(words)[:MOST_SCENES], strict=False)
+    if not job.items:
         raise NetcError(f"{path}: no word could be read, so there is nothing to show")
-    scenes = [
-        _reading_scene(
-            model, texts[place], {layer: response.readings.activations[layer][index] for layer in shown}
-        )
-        for index, place in enumerate(response.read)
-    ]
-    write_page(
-        path,
-        VIEW,
-        force,
-        title=f"{model.network.name} reads",
-        about=model.provenance,
-        scenes=scenes,
-        localist=False,
-        width=0,
-    )
+    shown = [_Shown(place, 1, job.requests[place].target) for place in job.items]
+    _write(path, force, f"{job.network.name} reads", job, job.simulator(conditions), shown)
 
 
-def _reading_scene(model: Model, text: str, activations: Mapping[int, Array]) -> Scene:
+def _write(path: PathLike, force: bool, title: str, job: Job, simulator: Simulator, shown: Sequence[_Shown]) -> None:
+    network = job.network
+    layers = [index for index in watchable_layers(network) if not isinstance(network.groups[index].rule, Dropout)]
+    scenes = []
+    for place, run, heading in shown:
+        replay = Replay(job, simulator, place, run, layers)
+        category = job.category(replay.item, replay.outcome)
+        heading = heading or f"run {run:,}: {spelled(replay.outcome.said)} ({category})"
+        scene = _Scene(heading, spelled(replay.item.intended))
+        if layers:
+            _add_layers(scene, simulator, replay.layers)
+        if replay.pools:
+            _add_pools(scene, simulator, replay.pools, is_slip=category != replay.item.right)
+        scenes.append(scene)
+    content = {"has_layers": bool(layers), "has_pools": bool(network.names), "width": pictures.WIDTH}
+    write_page(path, VIEW, force, title=title, about=simulator.provenance(), scenes=msgspec.to_builtins(scenes), **content)
+
+
+def _thousandths(activations: Array) -> list[list[int]]:
+    return np.nan_to_num(1000 * activations).clip(-999_999, 999_999).round().astype(int).tolist()  # type: ignore[no-any-return]
+
+
+def _add_layers(scene: _Scene, simulator: Simulator, activations: Mapping[int, Array]) -> None:
     """The moments are the input's steps, then one for the layers that run once, then the output's steps."""
-    spec = model.spec
-    lengths = {spec.layers[index].clock: len(steps) for index, steps in activations.items()}
-    reading = max(length for clock, length in lengths.items() if clock in model.reader.inputs)
-    starts = {
-        clock: 0 if clock in model.reader.inputs else reading + (clock != ONCE and ONCE in lengths)
-        for clock in lengths
-    }
-    layers = []
+    network = simulator.network
+    inputs = {network.groups[index].port: len(activations[index]) for index in activations if network.groups[index].is_input}
+    scene.moments += [f"input step {step + 1}" for step in range(max(inputs.values()))]
+    once = len(scene.moments)
+    if any(isinstance(network.layout.clocks[index], Once) for index in activations):
+        scene.moments.append("the whole word")
+    starts = {}
     for index, steps in activations.items():
-        layer = spec.layers[index]
-        units = list(spec.codings[layer.coding].units[:_MOST_UNITS]) if layer.coding >= 0 else None
+        group, clock = network.groups[index], network.layout.clocks[index]
+        starts[index] = once
+        if isinstance(clock, Symbols):
+            starts[index] = 0 if clock.port in inputs else len(scene.moments)
+        units = list(network.codings[group.port].units[:_MOST_UNITS]) if group.port >= 0 else None
         frames = _thousandths(steps[:, :_MOST_UNITS])
-        layers.append(
-            {
-                "name": layer.name,
-                "start": starts[layer.clock],
-                "units": units,
-                "frames": frames,
-                "reverse": layer.reverse,
-            }
-        )
-    chunks, _ = model.reader.coding.decode(activations[spec.spoken])
-    events = [
-        {"step": starts[spec.layers[spec.spoken].clock] + step, "text": " ".join(chunk) + " "}
-        for step, chunk in enumerate(chunks)
-    ]
-    moments = [f"input step {step + 1}" for step in range(reading)] + ["the whole word"] * (ONCE in lengths)
-    moments += [f"output step {step + 1}" for step in range(events[-1]["step"] + 1 - len(moments))]  # type: ignore[operator]
-    return {"title": text, "layers": layers, "events": events, "moments": moments, "slip": None}
+        scene.layers.append(_Strip(group.name, starts[index], units, frames, getattr(clock, "reverse", False)))
+    output = network.task.reading
+    threshold = list(simulator.values.values())[network.task.threshold]
+    chunks, _ = network.codings[network.groups[output].port].decode(activations[output], threshold)
+    scene.events = [_Said(starts[output] + step, " ".join(chunk) + " ") for step, chunk in enumerate(chunks)]
+    scene.moments += [f"output step {step + 1}" for step in range(starts[output] + len(chunks) - len(scene.moments))]
+
+
+def _add_pools(scene: _Scene, simulator: Simulator, playback: Playback, *, is_slip: bool) -> None:
+    network = playback.network
+    links = network.links
+    numbers = list(simulator.values.values())
+    laid = pictures.picture(network, set(leading_nodes(playback, _MOST_NODES)))
+    place = {node: index for index, node in enumerate(laid.nodes)}
+    for node, box in laid.nodes.items():
+        role = network.groups[network.group_of[node]].role
+        label = network.labels[node][:200]
+        scene.nodes.append(_Node(box.text, box.x, box.y, box.width, label, role == Role.CONTROL, role == Role.STEM))
+    for link in pictures.drawn_links(network, laid)[:_MOST_LINKS]:
+        inhibits = bool(links.factor[link] * numbers[links.parameter[link]] < 0)
+        scene.links.append((place[links.sender[link]], place[links.receiver[link]], inhibits))
+    scene.captions = laid.captions
+    scene.divide = laid.divide
+    scene.height = laid.height
+    frames = _thousandths(playback.activations(list(laid.nodes))[: _MOST_STEPS + 1])
+    start = len(scene.moments) - playback.steps.start  # the moment of step 0
+    scene.frames = frames[:1] * len(scene.moments) + frames
+    scene.moments += [f"step {step}" for step in playback.steps[: len(frames)]]
+    said = playback.count.said
+    pairs = zip(playback.times(), said, strict=True)
+    scene.events = [_Said(start + step, network.names[node], place.get(node)) for step, node in pairs]
+    rest = scene.intended
+    for position, (event, node) in enumerate(zip(scene.events, said, strict=True)):
+        if is_slip and not rest.startswith(event.text):
+            rivals = (other for other in laid.nodes if network.group_of[other] == network.group_of[node])
+            due = next((place[other] for other in rivals if rest.startswith(network.names[other])), None)
+            scene.slip = _Slip(event.step, event.text, event.node, position, due)
+            break
+        rest = rest.removeprefix(event.text)

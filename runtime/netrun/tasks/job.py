@@ -16,6 +16,7 @@ from netc.ir.morphology import Morphology
 from netc.ir.network import PRIME_SETTINGS, SOA, Network
 from netc.ir.ports import Patterns, Slots
 from netc.ir.task import STALLED
+from netrun.engine.conditions import Conditions
 from netrun.engine.responses import Outcome
 from netrun.engine.simulator import Simulator
 from netrun.engine.trials import Runs, Trial
@@ -85,6 +86,12 @@ class Job:
             raise NetcError(f"{where}: {problem}" if where else problem)
         log.warning(f"{where or f'item {place + 1}'}: {problem}")
         return problem
+
+    def simulator(self, conditions: Conditions) -> Simulator:
+        """A simulator of its network, under conditions that suit its items."""
+        simulator = Simulator(self.network, conditions)
+        self.check(conditions.parameters, simulator.values)
+        return simulator
 
     def check(self, overrides: Mapping[str, float], values: Mapping[str, float], *, varied: bool = False) -> None:
         """Refuse an override that could change nothing, unless it is one of many that are `varied`."""

@@ -66,7 +66,7 @@ def name(
     wanted = rows.checked_runs(job, runs, each_run=each_run)
     simulator = job.simulator(conditions)
     results = job.run(simulator, wanted, progress, marked=each_run, screened=each_run)
-    rows.require_latencies(simulator, results)
+    rows.require_latencies(simulator, rows.outcomes_of(results))
     return (_each_run if each_run else _by_answer)(_NAMING, job, simulator, results)
 
 
@@ -99,7 +99,7 @@ def decide(
     wanted = rows.checked_runs(job, runs, each_run=each_run)
     simulator = job.simulator(conditions)
     results = job.run(simulator, wanted, progress, marked=each_run)
-    outcomes = [outcome for result in results for outcome in result.outcomes]
+    outcomes = rows.outcomes_of(results)
     require_decisions(job.network, outcomes)
     for outcome in outcomes:
         outcome.latency = outcome.decision_latency

@@ -50,7 +50,7 @@ def produce(
     simulator = job.simulator(conditions)
     results = job.run(simulator, wanted, progress, screened=True)
     if each_run:
-        rows.require_latencies(simulator, results)
+        rows.require_latencies(simulator, rows.outcomes_of(results))
         columns = rows.columns_of(job, rows.RUN_COLUMNS)
         return Table(columns, rows.run_rows(job, simulator, results), simulator.provenance(), kind=rows.EACH_RUN)
     outputs = rows.output_rows(job, simulator, results)

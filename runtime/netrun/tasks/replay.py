@@ -68,10 +68,9 @@ def leading_nodes(playback: Playback, most: int) -> list[int]:
     took_part &= ~with_role(network, Role.CONSTANT, Role.CONTEXT)
     states = network.ticks.states
     for index, state in enumerate(states):
-        if state.kind == Kind.JUNCTION:  # it comes after the control node that leads only to it, or else before the next
-            before = states[index - 1]
-            own = before if before.next == index and states[index + 1 :] and _is_after(network, index) else states[index + 1]
-            took_part[[route.valve for route in state.routes]] = took_part[own.node]
+        if state.kind == Kind.JUNCTION:  # its valves took part if a control node beside it did
+            beside = [other.node for other in states[max(0, index - 1) : index + 2] if other.kind < Kind.JUNCTION]
+            took_part[[route.valve for route in state.routes]] = took_part[beside].any()
     said = list(playback.count.said)
     took_part[said] = True
     peaks[said] = np.inf

@@ -65,16 +65,19 @@ def about_items(job: Job, simulator: Simulator, results: Iterable[Result], own: 
         yield row
 
 
-def require_latencies(simulator: Simulator, results: Sequence[Result]) -> None:
+def outcomes_of(results: Iterable[Result]) -> list[Outcome]:
+    return [outcome for result in results for outcome in result.outcomes]
+
+
+def require_latencies(simulator: Simulator, outcomes: Sequence[Outcome]) -> None:
     if simulator.latency:
-        outcomes = [outcome for result in results for outcome in result.outcomes]
         what = f"{simulator.network.name}: {written(simulator.latency)}"
         latencies.require_numbers(what, outcomes, [outcome.latency for outcome in outcomes])
 
 
 def output_rows(job: Job, simulator: Simulator, results: Sequence[Result]) -> list[Row]:
     """A row for each distinct output of each item, the commonest first, and one for an item that was refused."""
-    require_latencies(simulator, results)
+    require_latencies(simulator, outcomes_of(results))
     rows = []
     for result, about in zip(results, about_items(job, simulator, results, OUTPUT_COLUMNS), strict=True):
         about |= _of_item(job, result)

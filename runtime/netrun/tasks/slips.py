@@ -1,49 +1,35 @@
-"""Classifies a slip by the kinds of FinnPro's Table 1, from the spoken word's real syllables."""
+"""Classifies a slip by the kinds that its network declares, from the spoken word's real syllables."""
 
+from collections.abc import Sequence
+
+from netc.ir.arrays import NONE
 from netc.ir.phonology import Phonology, Sounds, Syllable
-
-CORRECT = "correct"
-INITIAL_CONSONANT = "word-initial consonant"
-WHOLE_SYLLABLE = "whole initial syllable"
-LATER_CONSONANT = "later consonant"
-STALLED = "stalled"
-OTHER = "other"
-REFUSED = "refused"  # the category of an item that did not run
-
-# By whether the first syllable's onset, nucleus and coda changed.
-_FIRST_SYLLABLE = {
-    (True, False, False): INITIAL_CONSONANT,
-    (True, True, False): "word-initial consonant+vowel",
-    (False, True, False): "initial syllable nucleus",
-    (False, False, True): "initial syllable coda",
-    (False, True, True): "initial syllable nucleus+coda",
-}
-KINDS = (
-    INITIAL_CONSONANT,
-    WHOLE_SYLLABLE,
-    *list(_FIRST_SYLLABLE.values())[1:],
-    LATER_CONSONANT,
-    STALLED,
-    OTHER,
-)
+from netc.ir.task import CORRECT, OTHER, STALLED, Change, Slip
 
 
-def classify(phonology: Phonology, intended: Sounds, said: Sounds, rival: Sounds = ()) -> str:
-    """The kind of an output that did not stall. `rival` is the competitor's word."""
-    if said == intended:
-        return CORRECT
-    wanted, got = phonology.syllabify(intended), phonology.syllabify(said)
+def categories(kinds: Sequence[Slip]) -> tuple[str, ...]:
+    return (CORRECT, *(kind.name for kind in kinds), STALLED, OTHER)
+
+
+def classify(phonology: Phonology, kinds: Sequence[Slip], intended: Sounds, said: Sounds, rival: Sounds = ()) -> str:
+    """The kind of a wrong output that did not stall. `rival` is the competitor's word."""
+    wanted, got, other = (phonology.syllabify(word) for word in (intended, said, rival))
     if len(wanted) != len(got):
         return OTHER
-    wrong = [index for index in range(len(got)) if wanted[index] != got[index]]
-    if len(wrong) > 1:
-        return OTHER
-    onset, nucleus, coda = (a != b for a, b in zip(wanted[wrong[0]], got[wrong[0]], strict=True))
-    if wrong[0] > 0:
-        return LATER_CONSONANT if onset != coda and not nucleus else OTHER
-    if onset and coda:
-        return WHOLE_SYLLABLE if phonology.syllabify(rival)[:1] == got[:1] else OTHER
-    return _FIRST_SYLLABLE[onset, nucleus, coda]
+    changes = {
+        Change(part, index)
+        for index, (right, wrong) in enumerate(zip(wanted, got, strict=True))
+        for part in range(len(Syllable._fields))
+        if right[part] != wrong[part]
+    }
+    syllables = {change.syllable for change in changes}
+    in_any_one = {Change(change.part, NONE) for change in changes} if len(syllables) == 1 else None
+    is_rivals = all(other[index : index + 1] == [got[index]] for index in syllables)
+    for kind in kinds:
+        fits = any(set(listed) in (changes, in_any_one) for listed in kind.alternatives)
+        if fits and (is_rivals or not kind.from_competitor):
+            return kind.name
+    return OTHER
 
 
 def locate(phonology: Phonology, intended: Sounds, said: Sounds, rival: Sounds) -> tuple[str, str]:

@@ -27,7 +27,7 @@ def by_category(table: Table) -> Table:
             rows.append(
                 first | {"count": count, "rate": count / first["runs"], "rate_low": low, "rate_high": high}
             )
-            rows[-1]["share_of_errors"] = share
+            rows[-1] |= {"share_of_errors": share, **latencies.pooled([first, *others])}
     columns = (*(name for name in table.columns if name not in _OF_ONE_OUTPUT), "share_of_errors")
     return Table(columns, rows, table.provenance, table.summary, "categories")
 
@@ -40,7 +40,7 @@ def pooled(rows: Sequence[Row], categories: Sequence[str]) -> Row:
     for row in kept:
         counts[row["category"]] += row["count"]
         errors[row["category"]] += 0 if row["is_correct"] else row["count"]
-    spoken = [row for row in kept if not row["is_correct"] and row["category"] != slips.STALLED]
+    spoken = [row for row in kept if not row["is_correct"] and row["category"] != STALLED]
     return {
         "items": len({row["item"] for row in kept}),
         "items_failing_without_noise": len({row["item"] for row in rows if row.get("fails_without_noise")}),

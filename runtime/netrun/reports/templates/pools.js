@@ -1,5 +1,5 @@
-// A localist network: nodes shaded by activation, and the curves of the picked ones. Frames are in thousandths.
-const stage = (() => {
+// The pools: nodes shaded by activation, and the curves of the picked ones. Frames are in thousandths.
+const pools = (() => {
   const network = document.getElementById("network"), curves = document.getElementById("curves");
   const COLOURS = ["#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#000000"], DASHES = ["", "7 3", "2 3"];
   const width = curves.viewBox.baseVal.width, HEIGHT = 26;
@@ -34,7 +34,7 @@ const stage = (() => {
       };
     });
     const rivals = scene.slip ? [scene.slip.node, scene.slip.due] : [scene.events[0]?.node];
-    const stems = scene.nodes.flatMap((node, index) => (node.label.startsWith("stems.") ? [index] : []));
+    const stems = scene.nodes.flatMap((node, index) => (node.stem ? [index] : []));
     const peak = index => Math.max(...scene.frames.map(frame => frame[index]));
     picked = new Set([...rivals.filter(index => index != null), ...stems.sort((a, b) => peak(b) - peak(a)).slice(0, 2)]);
   }
@@ -47,7 +47,7 @@ const stage = (() => {
     curves.replaceChildren();
     add(curves, "path", { d: `M40 10V145H${right}`, fill: "none", stroke: "#777" });
     for (const value of [bottom, top]) add(curves, "text", { x: 34, y: y(value) + 4, "text-anchor": "end" }, value / 1000);
-    for (const time of [0, last]) add(curves, "text", { x: x(time), y: 162, "text-anchor": "middle" }, `step ${time}`);
+    for (const time of [0, last]) add(curves, "text", { x: x(time), y: 162, "text-anchor": "middle" }, scene.moments[time]);
     add(curves, "line", { x1: x(step), x2: x(step), y1: 8, y2: 145, stroke: "#000", "stroke-dasharray": "2 2" });
     [...picked].forEach((index, order) => {
       const style = { stroke: COLOURS[order % 6], "stroke-dasharray": DASHES[order % 3], "stroke-width": 2, fill: "none" };
@@ -71,11 +71,11 @@ const stage = (() => {
     plot(scene, step);
   }
 
-  function explain({ slip, frames, nodes }) {
+  function explain({ slip, frames, nodes, moments }) {
     const named = index => `${nodes[index].text} (${(frames[slip.step][index] / 1000).toFixed(3)})`;
-    if (slip.node == null || slip.step >= frames.length) return `At step ${slip.step}, ${slip.text} was said.`;
-    return `At step ${slip.step}, ${named(slip.node)} won` + (slip.due == null ? ", where it was not due." : ` over ${named(slip.due)}.`);
+    if (slip.node == null || slip.step >= frames.length) return `${slip.text} was said ${moments[slip.step] ? `at ${moments[slip.step]}` : "after the last step shown"}.`;
+    return `At ${moments[slip.step]}, ${named(slip.node)} won` + (slip.due == null ? ", where it was not due." : ` over ${named(slip.due)}.`);
   }
 
-  return { build, show, explain, pace: 120, steps: scene => scene.frames.length, moment: (scene, step) => `step ${step}` };
+  return { build, show, explain };
 })();

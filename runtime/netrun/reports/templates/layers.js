@@ -1,5 +1,5 @@
-// A network of layers: a strip for each layer, with the most active units of the inputs and outputs named.
-const stage = (() => {
+// The layers: a strip for each, with the most active units of the inputs and outputs named.
+const layers = (() => {
   const root = document.getElementById("layers");
   let rows;
 
@@ -31,5 +31,5 @@ const stage = (() => {
     });
   }
 
-  return { build, show, pace: 700, steps: scene => scene.moments.length, moment: (scene, step) => scene.moments[step] };
+  return { build, show };
 })();
