@@ -10,11 +10,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from netc.ir.circuit import Reach, Rule
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 import netc
-from netc.ir.circuit import Reach, Rule
 from netrun.tasks.items import Request
 from netrun.tasks.job import Job
 from netrun.tasks.tracing import Replay

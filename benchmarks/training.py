@@ -8,15 +8,15 @@ from unittest import mock
 
 import numpy as np
 import torch
+from netc.ir.layers import Operation
 from threadpoolctl import threadpool_info
 from torch.utils.flop_counter import FlopCounterMode
 
 import netc
 import netrun
 from layer_peers import gated_reader, packed_by_hand, padded_rnn, trainer
-from netc.ir.layers import Operation
-from netrun.kernels.unrolled.lstm import GATES
 from netrun.kernels.unrolled.layout import Graph, Tile
+from netrun.kernels.unrolled.lstm import GATES
 from netrun.learning import updates
 from netrun.learning.updates import Updater
 from timing import CORES, best_time, report, run_command

@@ -3,9 +3,8 @@
 from functools import cache
 
 import numpy as np
-from scipy.special import expit, softmax
-
 from netc.ir.layers import ONCE, Activation, Operation, Via
+from scipy.special import expit, softmax
 
 FUNCTIONS = {
     Activation.LINEAR: lambda x: x,

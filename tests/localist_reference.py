@@ -1,7 +1,6 @@
 """docs/equations.md in plain NumPy, one run at a time, to hold the kernel against."""
 
 import numpy as np
-
 from netc.ir.circuit import DYNAMICS, Kind, Reach, Rule
 
 

@@ -94,7 +94,10 @@ def load(network: Network | PathLike | None = None) -> Network:
         return network
     path = find_source(_last_compiled() if network is None else network)
     log.info(f"using {shown(path)}")
-    if stored_kind(path) == outputs.WEIGHTS.name or path.suffix.lower() in (WEIGHTS_SUFFIX, CHECKPOINT_SUFFIX):
+    if stored_kind(path) == outputs.WEIGHTS.name or path.suffix.lower() in (
+        WEIGHTS_SUFFIX,
+        CHECKPOINT_SUFFIX,
+    ):
         trained = read_trained(path)
         if trained.network is None:
             raise NetcError(f"{path}: holds only weights; name the network that they belong to")

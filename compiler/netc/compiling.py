@@ -54,9 +54,13 @@ def _compile_parts(program: Program, report: Report, within: tuple[str, ...]) ->
             continue
         network = compile_source(path, program.loader, within).network
         if network.names or "." in name:
-            report.error(statement.path.span, "a part is a network of layers, with a plain name", "pools are imported")
+            report.error(
+                statement.path.span, "a part is a network of layers, with a plain name", "pools are imported"
+            )
         located = len(program.dependencies) - 1
         program.dependencies += [replace(d, importer=d.importer + located) for d in network.dependencies[1:]]
-        folder = "" if is_bundled(path) else os.path.relpath(path.parent, program.paths[program.start.file].parent)
+        folder = (
+            "" if is_bundled(path) else os.path.relpath(path.parent, program.paths[program.start.file].parent)
+        )
         parts[statement] = Part(name, network, folder)
     return parts

@@ -17,7 +17,9 @@ def read_build(path: Path) -> Build:
             from netc.migration import networks1, records1
 
             old = contents.decoded(records1.Build)
-            build = Build(networks1.upgraded(old.network), old.source, old.bundled, old.compiler, old.warnings)
+            build = Build(
+                networks1.upgraded(old.network), old.source, old.bundled, old.compiler, old.warnings
+            )
         else:
             build = contents.decoded(Build)
         validate(build.network)

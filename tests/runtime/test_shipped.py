@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from netrun.learning.model import Model
 
 import netc
 import netrun
 from netc.syntax.loader import bundled_folder
-from netrun.learning.model import Model
 
 NONWORDS = {
     **{

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from attrs import evolve
+from netc.ir.trials import Trials
 
 import netc
 import netrun
 from localist_reference import Run
-from netc.ir.trials import Trials
 from netrun.tasks.items import Request
 from netrun.tasks.job import Job
 from netrun.tasks.tracing import Replay

@@ -9,7 +9,6 @@ from netc.checking.sounds import spell
 from netc.ir.phonology import Phonology, Sounds, Syllable
 from netc.syntax import tree
 
-
 _PARTS = ("opening consonant", "vowel", "closing consonant")
 
 

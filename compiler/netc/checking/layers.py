@@ -134,15 +134,21 @@ def check_layers(
     return _with_dropout(drafts)
 
 
-def _check_shape(draft: Draft, layer: tree.Layer, shape: tree.Shape, parameters: Parameters, report: Report) -> None:
+def _check_shape(
+    draft: Draft, layer: tree.Layer, shape: tree.Shape, parameters: Parameters, report: Report
+) -> None:
     kind, name = shape.kind.text, layer.name.text
     if kind not in _FORMS:
         report.unknown(shape.kind.span, "kind of layer", kind, _FORMS)
         return
     form, named = _FORMS[kind], _named_in(shape)
-    is_wired = [wire.timing for wire in draft.wires] == [Timing.SAME] * form.senders and (named or not shape.arguments)
+    is_wired = [wire.timing for wire in draft.wires] == [Timing.SAME] * form.senders and (
+        named or not shape.arguments
+    )
     if len(shape.arguments) not in form.arguments or (form.senders and not is_wired):
-        report.error(shape.kind.span, f"this is not how '{kind}' is written", f"write it as in: {form.example}")
+        report.error(
+            shape.kind.span, f"this is not how '{kind}' is written", f"write it as in: {form.example}"
+        )
         return
     match kind:
         case "attention" if named:
@@ -155,7 +161,11 @@ def _check_shape(draft: Draft, layer: tree.Layer, shape: tree.Shape, parameters:
             draft.rule = rules.Blend(NONE)
             draft.code = named.text
         case "word_nodes":
-            gains = [parameters.with_variables(s.value, ["frequency"]) for s in layer.settings if s.name.text == "gain"]
+            gains = [
+                parameters.with_variables(s.value, ["frequency"])
+                for s in layer.settings
+                if s.name.text == "gain"
+            ]
             draft.rule = rules.Radial(parameters.index(f"{name}.width"), gains[-1] if gains else (1.0,))
         case "sum":
             draft.rule = rules.Sum()
@@ -165,7 +175,9 @@ def _check_shape(draft: Draft, layer: tree.Layer, shape: tree.Shape, parameters:
             units = _units(shape, report, ("logistic", "tanh", "linear"))
             draft.rule = rules.Leaky(units, parameters.index(f"{name}.rate"))
         case "srn" | "lstm":
-            draft.rule = rules.LSTM() if kind == "lstm" else rules.Instant(_units(shape, report, tuple(_ACTIVATIONS)))
+            draft.rule = (
+                rules.LSTM() if kind == "lstm" else rules.Instant(_units(shape, report, tuple(_ACTIVATIONS)))
+            )
             if not any((wire.layer, wire.timing) == (name, Timing.PREVIOUS) for wire in draft.wires):
                 draft.wires.append(Wire(name, Timing.PREVIOUS, draft.at, parameters.find(f"{name}.within")))
         case _:
@@ -179,7 +191,11 @@ def _named_in(shape: tree.Shape) -> tree.Name | None:
 
 
 def _units(shape: tree.Shape, report: Report, choices: tuple[str, ...]) -> Activation:
-    given = tree.Setting(shape.kind._replace(text="kind of unit"), shape.arguments[1]) if shape.arguments[1:] else None
+    given = (
+        tree.Setting(shape.kind._replace(text="kind of unit"), shape.arguments[1])
+        if shape.arguments[1:]
+        else None
+    )
     return _ACTIVATIONS[choice(report, given, choices)]
 
 
@@ -200,9 +216,13 @@ def _with_dropout(drafts: dict[str, Draft]) -> dict[str, Draft]:
     dropped = {name: f"{name}.dropout" for name, draft in drafts.items() if draft.dropout != NONE}
     result = {}
     for name, draft in drafts.items():
-        wires = [w if w.layer == name else evolve(w, layer=dropped.get(w.layer, w.layer)) for w in draft.wires]
+        wires = [
+            w if w.layer == name else evolve(w, layer=dropped.get(w.layer, w.layer)) for w in draft.wires
+        ]
         result[name] = evolve(draft, wires=wires)
         if name in dropped:
             copied = [Wire(name, Timing.SAME, draft.at)]
-            result[dropped[name]] = Draft(draft.at, rules.Dropout(draft.dropout), copied, reverse=draft.reverse)
+            result[dropped[name]] = Draft(
+                draft.at, rules.Dropout(draft.dropout), copied, reverse=draft.reverse
+            )
     return result

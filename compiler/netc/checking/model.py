@@ -62,7 +62,9 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
         check_run(program, parameters, report)
     pools = check_pools(program, parameters, report) if has_pools else {}
 
-    borrowed = {name: draft for pair in parts.items() for name, draft in part_drafts(*pair, parameters).items()}
+    borrowed = {
+        name: draft for pair in parts.items() for name, draft in part_drafts(*pair, parameters).items()
+    }
     layers = check_layers(statements, check_symbols(program, report), parameters, report, borrowed)
     rewire(layers, program.all(tree.Replace), report)
     phases = check_phases(recipe, parameters, report)
@@ -84,7 +86,11 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
 
 def _reading(program: Program, layers: Mapping[str, Draft], chains: Chains, report: Report) -> str:
     """The output that a chain speaks, or else the last."""
-    outputs = [name for name, draft in layers.items() if draft.wires and (draft.coding or isinstance(draft.rule, Mix))]
+    outputs = [
+        name
+        for name, draft in layers.items()
+        if draft.wires and (draft.coding or isinstance(draft.rule, Mix))
+    ]
     if chains.plan:
         spoken = chains.plan.output
         if spoken.text not in outputs:
@@ -104,7 +110,11 @@ def _spoken_coding(layers: Mapping[str, Draft], output: str) -> Coding | None:
 
 
 def _check_joint(
-    program: Program, layers: Mapping[str, Draft], pools: Mapping[str, PoolSettings], chains: Chains, report: Report
+    program: Program,
+    layers: Mapping[str, Draft],
+    pools: Mapping[str, PoolSettings],
+    chains: Chains,
+    report: Report,
 ) -> None:
     """Layers and pools make one network if the chains speak what the layers read."""
     if not chains.plan and not report.errors:
@@ -118,10 +128,16 @@ def _check_joint(
         report.error(program.span_of(tree.Latency, tree.Decide), title, "bring the layers in as a part")
     for name, draft in layers.items():
         if name in (*pools, *FIXED_POOLS):
-            report.error(draft.at.span, f"'{name}' names both a layer and a pool", "bring the layers in as a part")
+            report.error(
+                draft.at.span, f"'{name}' names both a layer and a pool", "bring the layers in as a part"
+            )
 
 
 def _warn_of_idle(program: Program, kinds: tuple[type, ...], lacking: str, report: Report) -> None:
     for statement in program.statements:
         if isinstance(statement, kinds):
-            report.warn(program.spans[id(statement)], f"this has no effect, since the model has no {lacking}", "remove it")
+            report.warn(
+                program.spans[id(statement)],
+                f"this has no effect, since the model has no {lacking}",
+                "remove it",
+            )

@@ -27,7 +27,9 @@ def part_drafts(part: tree.Part, network: Network, parameters: Parameters) -> di
     drafts = {}
     for index, group in enumerate(network.groups):
         clock = layout.clocks[index]
-        draft = drafts[names[index].text] = Draft(names[index], group.rule, size=constant(group.size), part=prefix)
+        draft = drafts[names[index].text] = Draft(
+            names[index], group.rule, size=constant(group.size), part=prefix
+        )
         draft.reverse = isinstance(clock, Symbols) and clock.reverse
         if group.port != NONE:
             draft.coding = network.codings[group.port].bare()
@@ -43,7 +45,10 @@ def part_drafts(part: tree.Part, network: Network, parameters: Parameters) -> di
             case rules.Dropout(rate) | rules.Leaky(rate=rate):
                 draft.rule = replace(group.rule, rate=constant(rate))
             case rules.Radial(width, gain):
-                terms = (values.get(term, term) if isinstance(term, str) and term != "frequency" else term for term in gain)
+                terms = (
+                    values.get(term, term) if isinstance(term, str) and term != "frequency" else term
+                    for term in gain
+                )
                 draft.rule = rules.Radial(constant(width), tuple(terms))
             case rules.Blend(code):
                 draft.code = names[code].text

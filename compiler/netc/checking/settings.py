@@ -149,7 +149,9 @@ def check_run(program: Program, parameters: Parameters, report: Report) -> None:
     declare(parameters, "prime.", known_settings(report, "prime", settings, PRIME), PRIME)
 
 
-def declare_reading(program: Program, parameters: Parameters, report: Report, parts: Iterable[Network]) -> None:
+def declare_reading(
+    program: Program, parameters: Parameters, report: Report, parts: Iterable[Network]
+) -> None:
     """A network that does not give the threshold reads as its last part does."""
     inherited = [part.values()[THRESHOLD] for part in parts]
     known: Specification = {"threshold": (inherited[-1], _FRACTION)} if inherited else READING

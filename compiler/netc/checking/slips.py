@@ -29,7 +29,9 @@ def _changes(names: tuple[tree.Name, ...], report: Report) -> tuple[Change, ...]
         if found := _CHANGE.fullmatch(name.text):
             changes.append(Change(Syllable._fields.index(found[1]), int(found[2]) - 1 if found[2] else NONE))
         else:
-            hint = "write onset, nucleus or coda, with its syllable's number or, for any one syllable, without"
+            hint = (
+                "write onset, nucleus or coda, with its syllable's number or, for any one syllable, without"
+            )
             report.error(name.span, f"'{name.text}' is no part of a syllable", hint)
     if len({change.syllable == NONE for change in changes}) > 1:
         report.error(names[0].span, "either all of these parts name their syllables, or none does")

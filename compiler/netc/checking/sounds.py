@@ -27,7 +27,9 @@ def check_sounds(program: Program, spoken: Coding | None, report: Report) -> Pho
     if spoken:
         alphabet = spoken.alphabet
         levels = range(len(alphabet.stresses)) if spoken.stress else ()
-        said = [alphabet.stressed(vowel, level) for vowel in alphabet.vowels for level in levels] or alphabet.vowels
+        said = [
+            alphabet.stressed(vowel, level) for vowel in alphabet.vowels for level in levels
+        ] or alphabet.vowels
         vowels = tuple(dict.fromkeys([*said, *vowels]))
         consonants = tuple(dict.fromkeys([*alphabet.consonants, *consonants]))
     harmonies = restated(report, "harmony", program.all(tree.Harmony)).values()

@@ -25,7 +25,9 @@ class SourceTable:
     report: Report
 
     def _column(self, name: str) -> str | None:
-        return next((column for column in self.table.columns if heading_key(column) == heading_key(name)), None)
+        return next(
+            (column for column in self.table.columns if heading_key(column) == heading_key(name)), None
+        )
 
     def has(self, name: str) -> bool:
         return self._column(name) is not None
@@ -45,7 +47,9 @@ class SourceTable:
         """A column's numbers, which none of its rows may lack; none after an error."""
         column = self._column(name.text)
         if column is None:
-            self.report.unknown(name.span, f"column of {self.table.name} called", name.text, self.table.columns)
+            self.report.unknown(
+                name.span, f"column of {self.table.name} called", name.text, self.table.columns
+            )
             return []
         try:
             numbers = self.table.numbers(column)
@@ -93,5 +97,7 @@ def _read(statement: tree.Table, program: Program, report: Report) -> SourceTabl
             report.error(statement.letters.span, f"no row of {path.name} has so many letters there")
     if not is_shipped(path):
         left_out = {"of another length": len(whole.table.records) - len(records)}
-        report.tables.append(whole.table.account(left_out, {column: [column] for column in whole.table.columns}))
+        report.tables.append(
+            whole.table.account(left_out, {column: [column] for column in whole.table.columns})
+        )
     return SourceTable(evolve(whole.table, records=records), report)

@@ -11,8 +11,8 @@ from netc.base.diagnostics import Report
 from netc.checking.layers import Draft
 from netc.checking.parameters import Parameters
 from netc.checking.settings import Specification, choice, declare, known_settings
-from netc.ir.recipe import Phase
 from netc.ir.parameters import Range
+from netc.ir.recipe import Phase
 from netc.syntax import tree
 from netc.syntax.program import Program
 
@@ -67,7 +67,9 @@ def _same_as(parameter: str, at: tree.Name) -> tree.Setting:
     return tree.Setting(at, tree.Formula((tree.Name(parameter, at.span),), at.span))
 
 
-def with_frozen(phase: Phase, program: Program, places: Mapping[str, int], layers: Mapping[str, Draft], report: Report) -> Phase:
+def with_frozen(
+    phase: Phase, program: Program, places: Mapping[str, int], layers: Mapping[str, Draft], report: Report
+) -> Phase:
     """`freeze` names layers, or whole parts, whose incoming weights a phase leaves alone."""
     frozen: list[int] = []
     for name in (

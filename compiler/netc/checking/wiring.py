@@ -75,7 +75,9 @@ def _check_read_outs(drafts: Mapping[str, Draft], feeders: Mapping[str, list[str
     for name, draft in drafts.items():
         for wire in draft.wires:
             sent = drafts[wire.layer].rule
-            if isinstance(sent, rules.Radial) != isinstance(draft.rule, rules.ReadOut) or isinstance(sent, rules.Mix):
+            if isinstance(sent, rules.Radial) != isinstance(draft.rule, rules.ReadOut) or isinstance(
+                sent, rules.Mix
+            ):
                 hint = "word nodes are read by sum, maximum and blend, which read nothing else; nothing reads a mix"
                 report.error(wire.at.span, f"'{name}' cannot receive '{wire.layer}'", hint)
         if isinstance(draft.rule, rules.Mix):
@@ -86,7 +88,9 @@ def _check_read_outs(drafts: Mapping[str, Draft], feeders: Mapping[str, list[str
         for layer in must_be_fixed:
             if any(isinstance(drafts[feeder].rule, rules.Underived) for feeder in feeders[layer]):
                 hint = "only the layers of a frozen part can follow word nodes"
-                report.error(draft.at.span, f"'{layer}' depends on word nodes, so it cannot be trained or stored", hint)
+                report.error(
+                    draft.at.span, f"'{layer}' depends on word nodes, so it cannot be trained or stored", hint
+                )
     report.stop_on_errors()
 
 
@@ -95,11 +99,15 @@ def _check_mix(draft: Draft, drafts: Mapping[str, Draft], report: Report) -> Non
     draft.coding = first.coding
     are_outputs = first.coding and first.coding == second.coding and first.has_weights and second.has_weights
     if not are_outputs or not isinstance(gate.rule, rules.Sum | rules.Maximum):
-        report.error(draft.at.span, "a mix takes two outputs with one coding, and a sum or a maximum as its gate")
+        report.error(
+            draft.at.span, "a mix takes two outputs with one coding, and a sum or a maximum as its gate"
+        )
 
 
 def _order(drafts: Mapping[str, Draft], report: Report) -> list[str]:
-    needs = {name: [w.layer for w in draft.wires if w.timing != Timing.PREVIOUS] for name, draft in drafts.items()}
+    needs = {
+        name: [w.layer for w in draft.wires if w.timing != Timing.PREVIOUS] for name, draft in drafts.items()
+    }
     try:
         return list(TopologicalSorter(needs).static_order())
     except CycleError as error:
@@ -114,10 +122,14 @@ def _order(drafts: Mapping[str, Draft], report: Report) -> list[str]:
 def _clock(draft: Draft, clocks: Mapping[str, Clock], served: list[Clock]) -> Clock:
     if draft.coding and not draft.coding.ahead:
         return draft.coding
-    stepping = (clocks.get(wire.layer) for wire in draft.wires if wire.timing in (Timing.SAME, Timing.PREVIOUS))
+    stepping = (
+        clocks.get(wire.layer) for wire in draft.wires if wire.timing in (Timing.SAME, Timing.PREVIOUS)
+    )
     if clock := next(filter(None, stepping), None):
         return clock
-    recurrent = isinstance(draft.rule, rules.Leaky) or any(wire.timing == Timing.PREVIOUS for wire in draft.wires)
+    recurrent = isinstance(draft.rule, rules.Leaky) or any(
+        wire.timing == Timing.PREVIOUS for wire in draft.wires
+    )
     return next(iter(served), None) if recurrent else None
 
 

@@ -78,7 +78,12 @@ def check_words(program: Program, chains: Chains, phonology: Phonology, report: 
         conditions,
         tuple(conditions.check(forbid.condition) for forbid in program.all(tree.Forbid)),
         [
-            Entry(s.name, allomorphs(s.morphs, STEM), _classes(s, conditions, report), frequency_in(s.frequency, report))
+            Entry(
+                s.name,
+                allomorphs(s.morphs, STEM),
+                _classes(s, conditions, report),
+                frequency_in(s.frequency, report),
+            )
             for s in stems.values()
         ],
         [Entry(slots[name].name, allomorphs(slots[name].morphs, name)) for name in order if name in slots],

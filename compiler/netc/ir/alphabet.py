@@ -3,11 +3,10 @@
 import re
 from functools import cached_property
 
-
 from netc.base import limits
 from netc.base.errors import NetcError, normal
-from netc.ir.records import Record, Variant
 from netc.ir.arrays import require
+from netc.ir.records import Record
 
 Word = tuple[str, ...]  # symbols; a vowel carries its stress mark, as in AH0
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from netc.ir.alphabet import Alphabet, Word
-from netc.ir.records import Record, Variant
 from netc.ir.arrays import Floats, require
+from netc.ir.records import Variant
 
 END = "<end>"
 STRESS_UNITS = ("<stress1>", "<stress2>")
@@ -34,7 +34,9 @@ class Coding(Variant, frozen=True, dict=True):
 
     def check(self) -> None:
         self.alphabet.check()
-        require(self.units[: len(self._fixed_units)] == self._fixed_units != (), "a coding has the wrong units")
+        require(
+            self.units[: len(self._fixed_units)] == self._fixed_units != (), "a coding has the wrong units"
+        )
         require(self.groups or not self.clusters, "a coding has no consonant groups")
 
     @property

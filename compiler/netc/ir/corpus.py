@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import field
 
 from netc.ir.alphabet import Word
-from netc.ir.records import Record, Variant
 from netc.ir.arrays import Floats, Ints, floats, ints, require, require_column, require_indices
+from netc.ir.records import Record
 
 TRAINING = "training"
 
@@ -17,7 +17,9 @@ class Corpus(Record, frozen=True, eq=False, dict=True):
 
     name: str = ""
     words: tuple[str, ...] = ()  # each row's name: its spelling as the table gives it
-    columns: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each row's symbols, separated by spaces
+    columns: dict[str, tuple[str, ...]] = field(
+        default_factory=dict
+    )  # each row's symbols, separated by spaces
     frequency: Floats = field(default_factory=lambda: floats([]))
     sets: tuple[str, ...] = (TRAINING,)  # and then the held-out ones
     set_of: Ints = field(default_factory=lambda: ints([]))  # NONE for a row in no set

@@ -32,7 +32,9 @@ def fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
         if network.groups[index].port != NONE
     }
     dropouts = {
-        group.name: numbers[group.rule.rate] for group in network.groups if isinstance(group.rule, rules.Dropout)
+        group.name: numbers[group.rule.rate]
+        for group in network.groups
+        if isinstance(group.rule, rules.Dropout)
     }
     recipe = [
         [_phase(network, phase, values) for phase in network.phases],
@@ -92,14 +94,24 @@ def _wires(network: Network, index: int) -> Iterable[list[str]]:
 def _coding(coding: Coding) -> list[object]:
     alphabet = coding.alphabet
     symbols = [alphabet.column, alphabet.vowels, alphabet.consonants]
-    return [*symbols, coding.clusters, coding.bigrams, coding.stress, coding.end, coding.softmax, coding.ahead]
+    return [
+        *symbols,
+        coding.clusters,
+        coding.bigrams,
+        coding.stress,
+        coding.end,
+        coding.softmax,
+        coding.ahead,
+    ]
 
 
 def _corpus(network: Network, codings: Iterable[Coding]) -> str:
     corpus = network.corpus
     rows = corpus.rows()
     columns: dict[str, list[str]] = {}
-    for coding in sorted(codings, key=lambda coding: coding.stress):  # one that keeps stress has the last word
+    for coding in sorted(
+        codings, key=lambda coding: coding.stress
+    ):  # one that keeps stress has the last word
         name = coding.alphabet.column
         if coding.stress or not coding.alphabet.stresses:
             columns[name] = [corpus.columns[name][row] for row in rows]
@@ -118,7 +130,10 @@ def _phase(network: Network, phase: Phase, values: Mapping[str, float]) -> dict[
         del described["momentum"]
     if numbers.rate != numbers.final_rate:
         described["schedule"] = phase.schedule
-    scale = (values.get(term, term) if isinstance(term, str) and term != "frequency" else term for term in phase.scale)
+    scale = (
+        values.get(term, term) if isinstance(term, str) and term != "frequency" else term
+        for term in phase.scale
+    )
     return described | {
         "error": phase.error,
         "optimiser": phase.optimiser,

@@ -123,7 +123,19 @@ class Mix(Variant, frozen=True):
 
 
 Rule = (
-    Clamped | Interactive | Linear | Leaky | Instant | LSTM | Dropout | Attention | Radial | Sum | Maximum | Blend | Mix
+    Clamped
+    | Interactive
+    | Linear
+    | Leaky
+    | Instant
+    | LSTM
+    | Dropout
+    | Attention
+    | Radial
+    | Sum
+    | Maximum
+    | Blend
+    | Mix
 )
 ReadOut = Sum | Maximum | Blend  # of radial units
 Underived = Radial | ReadOut | Mix  # rules that pass no error back

@@ -6,7 +6,7 @@ from netc.base import limits
 from netc.base.errors import NetcError
 from netc.ir.arrays import NONE
 from netc.ir.coding import Coding
-from netc.ir.groups import LSTM, Activation, Attention, Blend, Dropout, Group, Instant, Maximum, Radial, Sum
+from netc.ir.groups import Activation, Attention, Blend, Dropout, Group, Instant, Maximum, Radial, Sum
 from netc.ir.projections import Bias, Dense, Projection
 from netc.ir.recipe import Phase
 from netc.ir.stages import Clock, Once, Stage, Ticks
@@ -38,7 +38,9 @@ class Layout:
         self._training_words = training_words
         self.stage_of = [number for number, stage in enumerate(stages) for _ in stage.groups]
         self.clocks: list[Clock] = [stages[number].clock for number in self.stage_of]
-        self.layers = range(sum(not isinstance(clock, Ticks) for clock in self.clocks))  # the groups before the ticks
+        self.layers = range(
+            sum(not isinstance(clock, Ticks) for clock in self.clocks)
+        )  # the groups before the ticks
         self.incoming: list[list[Projection]] = [[] for _ in groups]
         self.biases: dict[int, Bias] = {}
         for projection in projections:
@@ -96,10 +98,16 @@ class Layout:
     def _check_size(self, index: int, sizes: Sequence[int]) -> None:
         group = self._groups[index]
         if not 1 <= sizes[index] <= limits.LAYER_WIDTH and not isinstance(group.rule, Radial):
-            raise SizeError(f"'{group.name}' has {sizes[index]:,} units; a layer has 1 to {limits.LAYER_WIDTH:,}", index)
+            raise SizeError(
+                f"'{group.name}' has {sizes[index]:,} units; a layer has 1 to {limits.LAYER_WIDTH:,}", index
+            )
         if isinstance(group.rule, Attention) and sizes[self.senders(index)[1]] != sizes[index]:
-            memory, query = (f"'{self._groups[sender].name}' has {sizes[sender]}" for sender in self.senders(index))
-            raise SizeError(f"'{group.name}' compares layers of one size, but {memory} units and {query}", index)
+            memory, query = (
+                f"'{self._groups[sender].name}' has {sizes[sender]}" for sender in self.senders(index)
+            )
+            raise SizeError(
+                f"'{group.name}' compares layers of one size, but {memory} units and {query}", index
+            )
 
     def blocks(self, sizes: Sequence[int]) -> dict[str, tuple[int, int]]:
         """The shape of each block of weights, as senders by receivers."""

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 from typing import Literal
 
-
 from netc.base import limits
-from netc.ir.records import Record, Variant
 from netc.ir.arrays import NONE, require, require_indices
 from netc.ir.phonology import Phonology, Sounds
+from netc.ir.records import Record, Variant
 
 ABSENT = "none"  # the tag that a target need not name
 

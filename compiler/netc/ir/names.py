@@ -1,5 +1,7 @@
 """Finds the groups and nodes that a user means."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,7 +20,8 @@ def find_groups(network: Network, name: str) -> list[int]:
     members = [
         index
         for index, group in groups.items()
-        if group.family == name and (index not in network.layout.layers or (group.has_weights and not group.is_output))
+        if group.family == name
+        and (index not in network.layout.layers or (group.has_weights and not group.is_output))
     ]
     if exact or members:
         return sorted({*exact, *members})
@@ -59,7 +62,7 @@ def with_parts(network: Network, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]
     found = chosen.copy()
     links = network.links
     levels = [with_role(network, *roles) for roles in _WORD_LEVELS]
-    for upper, lower in zip(levels, levels[1:], strict=False):
+    for upper, lower in pairwise(levels):
         receivers = links.receiver[(found & upper)[links.sender]]
         receivers = receivers[receivers < len(found)]
         found[receivers[lower[receivers]]] = True

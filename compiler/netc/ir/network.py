@@ -54,7 +54,9 @@ class Network(Record, frozen=True, eq=False, dict=True):
     links: Links = field(default_factory=no_links)
     spare_links: Links = field(default_factory=no_links)  # of settings that the source leaves at 0
     frequency: Floats = field(default_factory=lambda: floats([]))  # [node]
-    familiarity: Floats = field(default_factory=lambda: floats([]))  # [node]: log frequency, scaled from 0 to 1
+    familiarity: Floats = field(
+        default_factory=lambda: floats([])
+    )  # [node]: log frequency, scaled from 0 to 1
     corpus: Corpus = field(default_factory=Corpus)
     phases: tuple[Phase, ...] = ()
     parts: "tuple[Part, ...]" = ()
@@ -94,7 +96,9 @@ class Network(Record, frozen=True, eq=False, dict=True):
     @property
     def decides(self) -> bool:
         """Whether it can call a string a nonword, by a formula or by a race."""
-        return bool(self.task.decision) or any(a.response == NONWORD for s in self.ticks.states for a in s.areas)
+        return bool(self.task.decision) or any(
+            a.response == NONWORD for s in self.ticks.states for a in s.areas
+        )
 
     @cached_property
     def layout(self) -> Layout:

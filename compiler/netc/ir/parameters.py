@@ -7,8 +7,8 @@ import numpy as np
 
 from netc.base import limits
 from netc.base.errors import NetcError, UsageError, normal, unknown
-from netc.ir.records import Record, Variant
 from netc.ir.arrays import require
+from netc.ir.records import Record
 
 # Postfix: a number, an operator, or the name of an earlier parameter.
 Formula = tuple[float | str, ...]

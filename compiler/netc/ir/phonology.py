@@ -6,9 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-
-from netc.ir.records import Record, Variant
 from netc.ir.arrays import require
+from netc.ir.records import Record, Variant
 
 Sounds = tuple[str, ...]
 

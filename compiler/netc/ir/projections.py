@@ -112,7 +112,9 @@ class Links(Record, frozen=True, eq=False):
         """One for each pair of groups, form and timing that some rows have. `group_of` is by node."""
         nodes = len(group_of)
         places = np.concatenate([group_of, groups + np.arange(groups)])  # whole groups count on from the last
-        keys = (group_of[self.sender].astype(np.int64) * 2 * groups + places[self.receiver]) * LINK_TIMINGS + self.timing
+        keys = (
+            group_of[self.sender].astype(np.int64) * 2 * groups + places[self.receiver]
+        ) * LINK_TIMINGS + self.timing
         found = []
         for key in np.unique(keys).tolist() if nodes else ():
             pair, timing = divmod(key, LINK_TIMINGS)

@@ -20,7 +20,15 @@ FORMAT = 2  # `tests/__snapshots__/test_stored.ambr` holds its schema, so that n
 
 T = TypeVar("T")
 
-_DAMAGE = (ValueError, KeyError, IndexError, TypeError, ArithmeticError, RecursionError, safetensors.SafetensorError)
+_DAMAGE = (
+    ValueError,
+    KeyError,
+    IndexError,
+    TypeError,
+    ArithmeticError,
+    RecursionError,
+    safetensors.SafetensorError,
+)
 
 
 class _Envelope(msgspec.Struct):
@@ -86,7 +94,10 @@ def opened(path: PathLike, kind: str) -> Iterator[Contents]:
                 raise NetcError(f"{path}: was written by a newer netc; upgrade to read it")
             if envelope.kind != kind:
                 raise NetcError(f"{path}: holds {envelope.kind}, where {kind} is needed")
-            tensors = {name: np.require(file.get_tensor(name), requirements=["C", "A", "W"]) for name in file.offset_keys()}
+            tensors = {
+                name: np.require(file.get_tensor(name), requirements=["C", "A", "W"])
+                for name in file.offset_keys()
+            }
         if _checksum(bytes(envelope.record), tensors) != envelope.checksum:
             raise ValueError("its checksum does not match")
         yield Contents(envelope.format, bytes(envelope.record), tensors)

@@ -37,7 +37,9 @@ class Decision(Record, frozen=True):
 
 class Task(Record, frozen=True):
     reading: int = NONE  # the output that is decoded
-    threshold: int = NONE  # parameter: from this on, one of its vowels is said, and a unit counts towards doubt
+    threshold: int = (
+        NONE  # parameter: from this on, one of its vowels is said, and a unit counts towards doubt
+    )
     latency: Formula = ()  # none, if it is the step of the first output
     decision: Decision | None = None  # for a network that does not decide by a race
     slips: tuple[Slip, ...] = ()  # the first that fits counts

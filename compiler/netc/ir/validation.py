@@ -31,7 +31,9 @@ def validate(network: Network) -> None:
     for index, group in enumerate(network.groups):
         _check_group(network, group)
         is_layer = index in network.layout.layers
-        require(_is_wired(network, index) if is_layer else _is_pool(group), f"'{group.name}' is wired wrongly")
+        require(
+            _is_wired(network, index) if is_layer else _is_pool(group), f"'{group.name}' is wired wrongly"
+        )
     for projection in network.projections:
         _check_form(network, projection)
     _check_ticks(network)
@@ -82,16 +84,24 @@ def _check_group(network: Network, group: Group) -> None:
 
 
 def _is_pool(group: Group) -> bool:
-    return group.port == group.size == NONE and (group.dynamics is not None or isinstance(group.rule, rules.Clamped))
+    return group.port == group.size == NONE and (
+        group.dynamics is not None or isinstance(group.rule, rules.Clamped)
+    )
 
 
 def _is_wired(network: Network, index: int) -> bool:
     """Whether a layer has the senders that its rule needs, and each has run by the time it is needed."""
     layout, group = network.layout, network.groups[index]
     incoming, clock = layout.incoming[index], layout.clocks[index]
-    if group.labels or not _steps_with_its_port(network, index) or not all(_is_ready(network, p) for p in incoming):
+    if (
+        group.labels
+        or not _steps_with_its_port(network, index)
+        or not all(_is_ready(network, p) for p in incoming)
+    ):
         return False
-    if group.has_weights != (index in layout.biases) or any(isinstance(p.form, Dense) != group.has_weights for p in incoming):
+    if group.has_weights != (index in layout.biases) or any(
+        isinstance(p.form, Dense) != group.has_weights for p in incoming
+    ):
         return False
     timings = [projection.timing for projection in incoming]
     senders = [network.groups[projection.sender] for projection in incoming]
@@ -142,7 +152,10 @@ def _steps_with_its_port(network: Network, index: int) -> bool:
 def _is_ready(network: Network, projection: Projection) -> bool:
     layout = network.layout
     sender, receiver = projection.sender, projection.receiver
-    theirs, ours = (clock.port if isinstance(clock, Symbols) else NONE for clock in (layout.clocks[sender], layout.clocks[receiver]))
+    theirs, ours = (
+        clock.port if isinstance(clock, Symbols) else NONE
+        for clock in (layout.clocks[sender], layout.clocks[receiver])
+    )
     if sender not in layout.layers:
         return False
     match projection.timing:
@@ -167,20 +180,26 @@ def _check_form(network: Network, projection: Projection) -> None:
             require(phonology and projection.sender == network.task.reading, "a plan has nothing to speak")
             assert phonology
             for firsts, sounds in zip(slots, phonology.sounds_by_part, strict=True):
-                require(all(nodes.start <= first <= nodes.stop - len(sounds) for first in firsts), "a bad plan")
+                require(
+                    all(nodes.start <= first <= nodes.stop - len(sounds) for first in firsts), "a bad plan"
+                )
 
 
 def _check_ticks(network: Network) -> None:
     nodes, ticks = len(network.names), network.ticks
     require(nodes <= limits.NODES and 0 <= ticks.lead <= limits.STEPS, "it is too large")
     if isinstance(network.stages[-1].clock, Ticks):
-        require(nodes and set(_variables(network)) >= {*RUN_SETTINGS, *PRIME_SETTINGS}, "it lacks run settings")
+        require(
+            nodes and set(_variables(network)) >= {*RUN_SETTINGS, *PRIME_SETTINGS}, "it lacks run settings"
+        )
     require_column("frequencies", network.frequency, np.float32, nodes)
     require_column("familiarities", network.familiarity, np.float32, nodes)
     require_indices("preset nodes", ticks.preset, nodes)
     require_indices("absent nodes", [node for version in ticks.versions for node in version.without], nodes)
     shares = [version.share for version in ticks.versions]
-    require(not shares or (sum(shares) == SHARES and min(shares) > 0), "the versions do not share out the runs")
+    require(
+        not shares or (sum(shares) == SHARES and min(shares) > 0), "the versions do not share out the runs"
+    )
     for links in (network.links, network.spare_links):
         _check_links(network, links)
     for state in ticks.states:
@@ -245,11 +264,20 @@ def _check_task(network: Network) -> None:
     if layers:
         reading = network.groups[task.reading]
         require(reading.port != NONE and not reading.is_input, "there is no output")
-        require(network.corpus.rows() and (task.latency or network.ticks.states), "it has no training words, or no latency")
+        require(
+            network.corpus.rows() and (task.latency or network.ticks.states),
+            "it has no training words, or no latency",
+        )
         _settings(network, task.threshold)
     for formula in filter(None, [task.latency, *(astuple(task.decision) if task.decision else ())]):
         check_formula(formula, _variables(network, *network.layout.measures()))
-    require(all(0 <= c.part < 3 for slip in task.slips for changes in slip.alternatives for c in changes), "a bad slip")
+    require(
+        all(0 <= c.part < 3 for slip in task.slips for changes in slip.alternatives for c in changes),
+        "a bad slip",
+    )
     for phase in network.phases:
         check_formula(phase.scale, _variables(network, "frequency"))
-        require({f"{phase.name}.updates", f"{phase.name}.batch"} <= set(_variables(network)), "a phase lacks settings")
+        require(
+            {f"{phase.name}.updates", f"{phase.name}.batch"} <= set(_variables(network)),
+            "a phase lacks settings",
+        )

@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec import field
 
-from netc.ir.records import Record, Variant
 from netc.ir.arrays import Floats, require
+from netc.ir.records import Record
 
 
 class CurvePoint(Record, frozen=True):
@@ -24,7 +24,9 @@ class Weights(Record, frozen=True, eq=False):
     planned: int
     curve: tuple[CurvePoint, ...]
     overrides: dict[str, float] = field(default_factory=dict)
-    moments: dict[str, Floats] = field(default_factory=dict)  # the optimiser's memory; only a checkpoint has it
+    moments: dict[str, Floats] = field(
+        default_factory=dict
+    )  # the optimiser's memory; only a checkpoint has it
     started_from: str = ""  # a hash of the trained weights that this training began with, if any
 
     def check(self) -> None:

@@ -46,7 +46,8 @@ def add_nodes(graph: Graph) -> None:
 
 
 def _add_listed(graph: Graph, statement: tree.Nodes) -> dict[int, float]:
-    pool, frequencies = statement.pool.text, {}
+    pool = statement.pool.text
+    frequencies: dict[int, float] = {}
     for new in statement.nodes:
         name, copies = new.name, new.copies.literal if new.copies else 1
         if new.copies and (fault := _COPIES.fault(copies)):
@@ -69,7 +70,9 @@ def _add_rows(graph: Graph, statement: tree.TableNodes, table: SourceTable) -> d
     frequencies: dict[int, float] = defaultdict(float)
     for row, (cell, count) in enumerate(zip(cells, counts, strict=False)):
         if not cell or count < 0:
-            graph.report.error(statement.column.span, f"{table.place(row)}: a node needs a name, and no frequency below 0")
+            graph.report.error(
+                statement.column.span, f"{table.place(row)}: a node needs a name, and no frequency below 0"
+            )
         for label in cell.split():
             frequencies[graph.node(statement.pool.text, label)] += count
     graph.check_size(statement.column.span)
@@ -112,13 +115,19 @@ def _rows(
     table = _table(graph, rows.table)
     if table is None or not senders or not receivers:
         return []
-    columns = list(rows.columns) or [rows.table._replace(text=name) for name in _COLUMNS[: 2 + table.has(_COLUMNS[2])]]
+    columns = list(rows.columns) or [
+        rows.table._replace(text=name) for name in _COLUMNS[: 2 + table.has(_COLUMNS[2])]
+    ]
     pools = [end for end in (*senders, *receivers) if isinstance(end, str)]
     if len(pools) != 2 or len(senders) + len(receivers) != 2 or len(columns) not in (2, 3):
         hint = "write it as in: link POOL -> POOL with TABLE (SENDERS, RECEIVERS) weight 1"
-        graph.report.error(link.arrow.span, "a table links the nodes of two pools, by two or three columns", hint)
+        graph.report.error(
+            link.arrow.span, "a table links the nodes of two pools, by two or three columns", hint
+        )
         return []
-    these, those = (_column_nodes(graph, table, column, pool) for column, pool in zip(columns, pools, strict=False))
+    these, those = (
+        _column_nodes(graph, table, column, pool) for column, pool in zip(columns, pools, strict=False)
+    )
     factors = table.numbers(columns[2]) if columns[2:] else [1.0] * len(these)
     return list(zip(these, those, factors, strict=False))
 
@@ -148,7 +157,9 @@ class _Connector:
     def note(self, senders: list[_End], receivers: list[_End]) -> None:
         graph = self._graph
         if any(graph.role_of(receiver) in (Role.CONTROL, Role.CONSTANT) for receiver in receivers):
-            graph.report.error(self._span, "only its chain can activate a control node", "link to a valve instead")
+            graph.report.error(
+                self._span, "only its chain can activate a control node", "link to a valve instead"
+            )
         for sender in {graph.pool_of(end) for end in senders}:
             for receiver in {graph.pool_of(end) for end in receivers}:
                 graph.link_spans.setdefault((sender, receiver), self._span)

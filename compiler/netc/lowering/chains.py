@@ -6,10 +6,10 @@ from attrs import Factory, define
 
 from netc.base import limits
 from netc.checking.chains import END, PHONEME_AREAS, successor
+from netc.checking.settings import level_of
 from netc.ir.arrays import NONE, Ints
 from netc.ir.parameters import Range
 from netc.ir.stages import Area, Kind, Route, State
-from netc.checking.settings import level_of
 from netc.lowering.graph import Graph
 from netc.syntax import tree
 
@@ -57,13 +57,17 @@ def add_controls(graph: Graph) -> None:
             graph.watched[graph.node(valves, valve.name.text)] = valve.name.span
 
 
-def vote(graph: Graph, voter: int, controls: Sequence[tree.Control], filled: tuple[str, ...], gate: int = NONE) -> None:
+def vote(
+    graph: Graph, voter: int, controls: Sequence[tree.Control], filled: tuple[str, ...], gate: int = NONE
+) -> None:
     """Link a morph or a syllable to the valves that lead through just the control nodes that it fills."""
 
     def valves() -> Iterator[tuple[int, int]]:
         for control in controls:
             if control.optional and own_area(graph, control):
-                valve = graph.node(f"valves.{control.name.text}", "enter" if control.name.text in filled else "skip")
+                valve = graph.node(
+                    f"valves.{control.name.text}", "enter" if control.name.text in filled else "skip"
+                )
                 yield valve, graph.required("valves", "weight", control.name.span)
 
     if controls:
@@ -87,7 +91,9 @@ def _area(graph: Graph, control: tree.Control, area: tree.Area) -> Area | None:
         known = [*PHONEME_AREAS, *(pool for pool in graph.pools if pool in graph.model.pools)]
         graph.report.unknown(area.name.span, "pool with nodes called", area.name.text, known)
         return None
-    graph.link(graph.node("controls", control.name.text), graph.whole(pool), graph.setting(level_of(pool), "jolt"))
+    graph.link(
+        graph.node("controls", control.name.text), graph.whole(pool), graph.setting(level_of(pool), "jolt")
+    )
     criterion = graph.parameters.index_of(area.above) if area.above else NONE
     return Area(graph.pool_index(pool), criterion, area.response)
 
@@ -106,7 +112,9 @@ def places_of(graph: Graph) -> Places:
     return places
 
 
-def states(graph: Graph, places: Places, areas: dict[str, tuple[Area, ...]], final: Ints) -> tuple[State, ...]:
+def states(
+    graph: Graph, places: Places, areas: dict[str, tuple[Area, ...]], final: Ints
+) -> tuple[State, ...]:
     chains, parameters = graph.model.chains.chains, graph.parameters
 
     def junction(pool: str, destinations: dict[str, int]) -> State:
@@ -129,11 +137,17 @@ def states(graph: Graph, places: Places, areas: dict[str, tuple[Area, ...]], fin
                     areas=areas.get(name, ()),
                     lower=places.entry(lower, lower.controls[0].name.text) if lower else NONE,
                     next=places.after.get(name, onward),
-                    duration=parameters.index_of(control.after, _STEPS) if control.after else parameters.index("period"),
+                    duration=parameters.index_of(control.after, _STEPS)
+                    if control.after
+                    else parameters.index("period"),
                     boost=parameters.index_of(control.boost) if control.boost else NONE,
                 )
             )
-            turns = {v.name.text: places.entry(chain, v.destination.text) for v in chain.valves if v.origin.text == name}
+            turns = {
+                v.name.text: places.entry(chain, v.destination.text)
+                for v in chain.valves
+                if v.origin.text == name
+            }
             if turns:
                 table.append(junction(f"valves.after_{name}", {"onward": onward, **turns}))
         table.append(State(Kind.END))
@@ -141,7 +155,9 @@ def states(graph: Graph, places: Places, areas: dict[str, tuple[Area, ...]], fin
 
 
 def _kind(graph: Graph, control: tree.Control) -> Kind:
-    if graph.model.chains.is_planned(control):  # there is no rival syllable to select, but its plan needs the time
+    if graph.model.chains.is_planned(
+        control
+    ):  # there is no rival syllable to select, but its plan needs the time
         return Kind.PAUSE
     if control.areas:
         return Kind.SAY if control.areas[0].says else Kind.SELECT

@@ -24,9 +24,6 @@ def origin_of(span: Span) -> Origin:
     return Origin(span.file.name, span.line, span.column)
 
 
-
-
-
 class Graph:
     """Nodes are numbered as they are made; `numbering` gives their final places, pool by pool."""
 
@@ -173,7 +170,9 @@ class Graph:
         else:
             if name.text in self.model.layers:
                 hint = f"let a chain speak an output, as in: first selects syllables of {name.text} through CHAIN"
-                self.report.error(name.span, f"'{name.text}' is a layer, whose units have no names to link", hint)
+                self.report.error(
+                    name.span, f"'{name.text}' is a layer, whose units have no names to link", hint
+                )
                 return []
             self.report.unknown(
                 name.span, "node or pool", name.text, [*self.pools, *self._endings, *self.copies]
@@ -195,7 +194,16 @@ class Graph:
             level = level_of(name)
             declared = None if level in FIXED_POOLS else self.model.pools[level].name
             span = self._spans.get(name) or (declared.span if declared else self.model.program.start)
-            groups.append(Group(name, self._rule(level), self.role_of(name), tuple(members), family=level, origin=origin_of(span)))
+            groups.append(
+                Group(
+                    name,
+                    self._rule(level),
+                    self.role_of(name),
+                    tuple(members),
+                    family=level,
+                    origin=origin_of(span),
+                )
+            )
             if level not in FIXED_POOLS:
                 self.link(ALWAYS, self.whole(name), self.setting(level, "input"))
                 sustain = self.setting(level, "sustain")

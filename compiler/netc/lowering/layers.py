@@ -33,8 +33,15 @@ def with_layers(network: Network, model: Model, report: Report) -> Network:
     places = {name: place for place, name in enumerate(name for stage in wiring.stages for name in stage)}
     codings = {draft.coding: draft.at for draft in drafts.values() if draft.coding}
     gains = [draft.rule.gain for draft in drafts.values() if isinstance(draft.rule, rules.Radial)]
-    uses_frequency = any("frequency" in formula for formula in [*gains, *(phase.scale for phase in model.phases)])
-    corpus = check_corpus(model.program, (coding.alphabet for coding in codings), report, uses_frequency=uses_frequency)
+    uses_frequency = any(
+        "frequency" in formula for formula in [*gains, *(phase.scale for phase in model.phases)]
+    )
+    corpus: Corpus | None
+    if model.parts and not model.program.has(tree.Corpus):
+        corpus = _corpus_of_parts(model, codings, report)
+    else:
+        alphabets = (coding.alphabet for coding in codings)
+        corpus = check_corpus(model.program, alphabets, report, uses_frequency=uses_frequency)
     phases = tuple(with_frozen(phase, model.program, places, drafts, report) for phase in model.phases)
     report.stop_on_errors()
     assert corpus
@@ -62,6 +69,16 @@ def with_layers(network: Network, model: Model, report: Report) -> Network:
     return replace(network, task=task)
 
 
+def _corpus_of_parts(model: Model, codings: Mapping[Coding, tree.Name], report: Report) -> Corpus:
+    """A model that names no corpus has that of its last part."""
+    part, network = list(model.parts.items())[-1]
+    for coding, at in codings.items():
+        if coding.bare() not in [known.bare() for known in network.codings]:
+            title = f"this is coded otherwise than in '{part.name.text}', whose corpus it would take"
+            report.error(at.span, title, 'name a table of words, as in: corpus "words.tsv"')
+    return network.corpus
+
+
 def _group(name: str, draft: Draft, places: Mapping[str, int], ports: list[Coding]) -> Group:
     return Group(
         name,
@@ -73,7 +90,9 @@ def _group(name: str, draft: Draft, places: Mapping[str, int], ports: list[Codin
     )
 
 
-def _projections(name: str, drafts: Mapping[str, Draft], wiring: Wiring, places: Mapping[str, int]) -> Iterator[Projection]:
+def _projections(
+    name: str, drafts: Mapping[str, Draft], wiring: Wiring, places: Mapping[str, int]
+) -> Iterator[Projection]:
     draft = drafts[name]
     if draft.has_weights:
         bias = Bias(draft.bias_block or f"bias->{name}", draft.bias, draft.frozen)
@@ -81,7 +100,9 @@ def _projections(name: str, drafts: Mapping[str, Draft], wiring: Wiring, places:
     for wire in draft.wires:
         is_held = wire.timing == Timing.SAME and wiring.clocks[name] and not wiring.clocks[wire.layer]
         timing = Timing.HELD if is_held else wire.timing
-        yield Projection(places[wire.layer], places[name], _form(name, wire, drafts), timing, origin_of(wire.at.span))
+        yield Projection(
+            places[wire.layer], places[name], _form(name, wire, drafts), timing, origin_of(wire.at.span)
+        )
 
 
 def _form(name: str, wire: Wire, drafts: Mapping[str, Draft]) -> Form:
@@ -99,7 +120,9 @@ def _task(network: Network, model: Model, reading: int, report: Report) -> Task:
     latency = parameters.with_variables(latencies["latency"].value, measures) if latencies else MEASURES[:1]
     statements = program.all(tree.Decide)
     fields = Decision.__struct_fields__
-    given = known_settings(report, "decision", (setting for s in statements for setting in s.settings), fields)
+    given = known_settings(
+        report, "decision", (setting for s in statements for setting in s.settings), fields
+    )
     decision = None
     if len(given) == len(fields):
         decision = Decision(*(parameters.with_variables(given[name].value, measures) for name in fields))

@@ -57,7 +57,11 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
     if model.chains.plan:
         ports.append(model.words.phonology)
     if not ports:
-        report.warn(model.program.start, "this model has nothing to produce", "declare a stem, as in: stem lintu = lintu")
+        report.warn(
+            model.program.start,
+            "this model has nothing to produce",
+            "declare a stem, as in: stem lintu = lintu",
+        )
     preset = tuple(int(final[node]) for node in graph.preset)
     clock = Ticks(chains.states(graph, places, areas, final), preset, selection.lead, versions)
     links, spare_links = graph.finished_links(final)
@@ -73,5 +77,9 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
         familiarity=floats(graph.familiarity.get(node, 0) for node in nodes),
     )
     suspects.warn_of_unreachable_nodes(graph, network, final)
-    listed = (graph.located(projection, groups) for projection in links.projections(network.group_of, len(groups)))
-    return replace(network, projections=(*network.projections, *plans.projections(network.task.reading, final), *listed))
+    listed = (
+        graph.located(projection, groups) for projection in links.projections(network.group_of, len(groups))
+    )
+    return replace(
+        network, projections=(*network.projections, *plans.projections(network.task.reading, final), *listed)
+    )

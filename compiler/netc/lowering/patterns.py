@@ -32,7 +32,9 @@ def lower_patterns(graph: Graph, final: Ints, places: Places) -> list[Port]:
         report.error(declared[0].span, "there is no target for this to come before", "declare one")
     for name in slots:
         if name.text not in graph.pools or name.text not in graph.model.pools:
-            report.unknown(name.span, "pool with nodes called", name.text, graph.model.pools.keys() & graph.pools)
+            report.unknown(
+                name.span, "pool with nodes called", name.text, graph.model.pools.keys() & graph.pools
+            )
     ports: list[Port] = []
     if targets or primes:
         ports.append(
@@ -60,13 +62,17 @@ def _target(graph: Graph, final: Ints, places: Places, statement: tree.Target) -
     )
 
 
-def _inputs(graph: Graph, final: Ints, places: Places, statements: Iterable[tree.Input]) -> tuple[TimedInput, ...]:
+def _inputs(
+    graph: Graph, final: Ints, places: Places, statements: Iterable[tree.Input]
+) -> tuple[TimedInput, ...]:
     parameters, report = graph.parameters, graph.report
     inputs = []
     for given in statements:
         manner = _MANNERS[given.manner.text]
         if given.duration and manner == Manner.SET:
-            report.error(given.duration.span, "'start' sets a node once", "write 'clamp' to hold it for a while")
+            report.error(
+                given.duration.span, "'start' sets a node once", "write 'clamp' to hold it for a while"
+            )
         if given.cue and given.cue.text not in places.at:
             report.unknown(given.cue.span, "control node", given.cue.text, places.at)
         inputs.append(

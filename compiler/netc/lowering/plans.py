@@ -46,7 +46,9 @@ class Plans:
         if control.optional:
             valves = f"valves.{control.name.text}"
             for voter in voters:
-                graph.link(voter, graph.node(valves, "enter"), graph.required("valves", "weight", span), gate=gate)
+                graph.link(
+                    voter, graph.node(valves, "enter"), graph.required("valves", "weight", span), gate=gate
+                )
             graph.link(gate, graph.node(valves, "skip"), graph.required("plans", "skip", span))
 
     def projections(self, output: int, final: Ints) -> Iterator[Projection]:

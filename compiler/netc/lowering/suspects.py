@@ -33,10 +33,19 @@ def warn_of_unreachable_nodes(graph: Graph, network: Network, final: Ints) -> No
     is_jolt = with_role(network, Role.CONTROL)[links.sender] & (links.receiver >= nodes)
     senders, receivers = links.sender[excites & ~is_jolt], links.receiver[excites & ~is_jolt]
     reached = np.zeros(nodes + len(network.groups), bool)
-    reached[nodes:] = [group.role in _SET_FROM_OUTSIDE or isinstance(group.rule, Leaky) for group in network.groups]
+    reached[nodes:] = [
+        group.role in _SET_FROM_OUTSIDE or isinstance(group.rule, Leaky) for group in network.groups
+    ]
     reached[list(network.ticks.preset)] = True
     if patterns := network.port(Patterns):
-        reached[[n for pattern in (*patterns.targets, *patterns.primes) for given in pattern.inputs for n in given.nodes]] = True
+        reached[
+            [
+                n
+                for pattern in (*patterns.targets, *patterns.primes)
+                for given in pattern.inputs
+                for n in given.nodes
+            ]
+        ] = True
     if slots := network.port(Slots):
         reached[[nodes + group for group in slots.groups]] = True
     while True:

@@ -6,8 +6,8 @@ from netc.checking.chains import STEM
 from netc.checking.frames import Framed
 from netc.checking.words import Allomorph, Entry, familiarities
 from netc.ir.arrays import NONE, Ints
-from netc.ir.projections import ALWAYS
 from netc.ir.morphology import Dimension, Morphology, Slot, Stem
+from netc.ir.projections import ALWAYS
 from netc.lowering.chains import vote
 from netc.lowering.contexts import Contexts
 from netc.lowering.graph import Graph

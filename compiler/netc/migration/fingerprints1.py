@@ -35,8 +35,10 @@ def _fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
     recipe: list[object] = [_phases(network, values)]
     for index, (group, size) in enumerate(zip(network.groups, layout.sizes(values), strict=True)):
         rule, clock, bias = group.rule, layout.clocks[index], layout.biases.get(index)
-        kind = ("UNITS", rule.activation.name) if isinstance(rule, rules.Instant) else (group.kind.upper(), "LINEAR")
-        layers.append((group.name, *kind, isinstance(clock, Symbols) and clock.reverse, size * (group.port == NONE)))
+        kind = _kind(network, group)
+        layers.append(
+            (group.name, *kind, isinstance(clock, Symbols) and clock.reverse, size * (group.port == NONE))
+        )
         dropout = numbers[rule.rate] if isinstance(rule, rules.Dropout) else None
         recipe.append((group.name, numbers.get(bias.start) if bias else None, dropout))
         if bias and bias.frozen:
@@ -60,6 +62,15 @@ def _fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
     }
 
 
+def _kind(network: Network, group: rules.Group) -> tuple[str, str]:
+    """An operation and an activation."""
+    if isinstance(group.rule, rules.Instant):
+        return "UNITS", group.rule.activation.name
+    if group.is_input:
+        return "INPUT", "SOFTMAX" if network.codings[group.port].softmax else "LOGISTIC"
+    return group.kind.upper(), "TANH" if isinstance(group.rule, rules.LSTM) else "LINEAR"
+
+
 def _phases(network: Network, values: Mapping[str, float]) -> list[tuple[object, ...]]:
     return [
         (
@@ -76,6 +87,10 @@ def _phases(network: Network, values: Mapping[str, float]) -> list[tuple[object,
 
 def _corpus(network: Network) -> str:
     corpus = network.corpus
-    columns = [corpus.columns[name] for name in sorted({coding.alphabet.column for coding in network.codings})]
+    columns = [
+        corpus.columns[name] for name in sorted({coding.alphabet.column for coding in network.codings})
+    ]
     counts = corpus.frequency.tolist()
-    return _summary("\t".join([*(column[row] for column in columns), str(counts[row])]) for row in corpus.rows())
+    return _summary(
+        "\t".join([*(column[row] for column in columns), str(counts[row])]) for row in corpus.rows()
+    )

@@ -26,7 +26,9 @@ from netc.syntax.program import USUAL_SLIPS, read_program
 
 def upgraded(stored: old.Network) -> Network:
     parts = tuple(Part(part.name, upgraded(part.network), part.folder) for part in stored.parts)
-    network = Network(stored.name, stored.dependencies, stored.parameters, (), (), (), (), Task(), parts=parts)
+    network = Network(
+        stored.name, stored.dependencies, stored.parameters, (), (), (), (), Task(), parts=parts
+    )
     if stored.layers:
         return _with_layers(replace(network, weights=stored.weights), stored.layers)
     require(stored.circuit, "it has no units")
@@ -35,7 +37,9 @@ def upgraded(stored: old.Network) -> Network:
 
 
 def _defaults(prefix: str, settings: Specification) -> tuple[Parameter, ...]:
-    return tuple(Parameter(prefix + name, (value or 0,), limits) for name, (value, limits) in settings.items())
+    return tuple(
+        Parameter(prefix + name, (value or 0,), limits) for name, (value, limits) in settings.items()
+    )
 
 
 def _with_pools(network: Network, stored: old.Network, circuit: old.Circuit) -> Network:
@@ -70,7 +74,9 @@ def _pool(pool: old.Pool, labels: tuple[str, ...]) -> Group:
 
 def _state(state: old.State) -> State:
     areas = () if state.area == NONE else (Area(state.area, state.criterion),)
-    return State(state.kind, state.node, areas, state.lower, state.next, state.duration, state.boost, state.routes)
+    return State(
+        state.kind, state.node, areas, state.lower, state.next, state.duration, state.boost, state.routes
+    )
 
 
 def _ports(stored: old.Network) -> Iterator[Port]:
@@ -95,7 +101,9 @@ def _with_layers(network: Network, graph: old.LayerGraph) -> Network:
     groups_of_parts = []
     for layer in graph.layers:
         part = next((part.name for part in network.parts if layer.name.startswith(f"{part.name}.")), "")
-        groups_of_parts.append(Group(layer.name, _rule(layer), size=layer.size, port=layer.coding, family=part))
+        groups_of_parts.append(
+            Group(layer.name, _rule(layer), size=layer.size, port=layer.coding, family=part)
+        )
     corpus = graph.corpus
     codings = (c.with_longest(corpus.symbols(c.alphabet.column, corpus.rows())) for c in graph.codings)
     decision = Decision(*graph.decision) if graph.decision else None
@@ -132,7 +140,9 @@ def _projections(graph: old.LayerGraph, index: int) -> Iterator[Projection]:
     layer = graph.layers[index]
     has_weights = layer.operation in (old.Operation.UNITS, old.Operation.LSTM)
     if has_weights:
-        yield Projection(NONE, index, Bias(layer.bias_block or f"bias->{layer.name}", layer.bias, layer.frozen))
+        yield Projection(
+            NONE, index, Bias(layer.bias_block or f"bias->{layer.name}", layer.bias, layer.frozen)
+        )
     for source in layer.sources:
         timing = Timing[source.via.name]
         sender = graph.layers[source.layer]
@@ -140,5 +150,7 @@ def _projections(graph: old.LayerGraph, index: int) -> Iterator[Projection]:
             sender = graph.layers[sender.sources[0].layer]
         form: Form = Stored() if layer.operation == old.Operation.WORD_NODES else Direct()
         if has_weights:
-            form = Dense(source.block or block_name(sender.name, layer.name, timing), source.spread, layer.frozen)
+            form = Dense(
+                source.block or block_name(sender.name, layer.name, timing), source.spread, layer.frozen
+            )
         yield Projection(source.layer, index, form, timing)

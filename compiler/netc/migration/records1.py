@@ -17,7 +17,9 @@ from netc.ir.stages import Kind, Route, Version
 from netc.ir.weights import Weights
 
 Rule = IntEnum("Rule", "INTERACTIVE LINEAR CLAMPED", start=0)
-Operation = IntEnum("Operation", "INPUT UNITS LSTM DROPOUT ATTENTION WORD_NODES SUM MAXIMUM BLEND MIX", start=0)
+Operation = IntEnum(
+    "Operation", "INPUT UNITS LSTM DROPOUT ATTENTION WORD_NODES SUM MAXIMUM BLEND MIX", start=0
+)
 Via = IntEnum("Via", "SAME PREVIOUS LAST HELD ALL", start=0)
 
 

@@ -91,7 +91,9 @@ class Builder(Transformer[Token, Any]):
     def link_rows(self, table: Name, columns: tuple[Name, ...] | None) -> tree.LinkRows:
         return tree.LinkRows(table, columns or ())
 
-    def link(self, senders: Any, arrow: Name, receivers: Any, rows: Any, weight: Any, back: Any, *rest: Any) -> tree.Link:
+    def link(
+        self, senders: Any, arrow: Name, receivers: Any, rows: Any, weight: Any, back: Any, *rest: Any
+    ) -> tree.Link:
         return tree.Link(senders, arrow, receivers, rows, _formula(weight), back and _formula(back), *rest)
 
     def if_active(self) -> str:
@@ -160,7 +162,9 @@ class Builder(Transformer[Token, Any]):
         areas = (evolve(area, above=above),) if area else ()
         return tree.Control(bool(optional), name, areas, after, above, boost, *rest[3:])
 
-    def respond(self, keyword: Token, response: Name | None, pool: Name, criterion: Formula | Name) -> tree.Respond:
+    def respond(
+        self, keyword: Token, response: Name | None, pool: Name, criterion: Formula | Name
+    ) -> tree.Respond:
         area = tree.Area(True, pool, None, _formula(criterion), response.text if response else "")
         return tree.Respond(self.name(keyword), area)
 
@@ -181,7 +185,14 @@ class Builder(Transformer[Token, Any]):
 
     def timed_input(self, manner: Name, *items: Any) -> tree.Input:
         *nodes, level, onset, cue, duration = items
-        return tree.Input(manner, tuple(nodes), _formula(level), onset and _formula(onset), cue, duration and _formula(duration))
+        return tree.Input(
+            manner,
+            tuple(nodes),
+            _formula(level),
+            onset and _formula(onset),
+            cue,
+            duration and _formula(duration),
+        )
 
     def response(self, name: Name, *outputs: Name) -> tree.Response:
         return tree.Response(name, outputs)

@@ -22,11 +22,14 @@ def written_out(statement: object, report: Report) -> list[object]:
     match statement:
         case tree.Chain():
             controls = _each(statement.controls, report)
-            return _repeated(attrs.evolve(statement, controls=controls, valves=_each(statement.valves, report)), report)
+            return _repeated(
+                attrs.evolve(statement, controls=controls, valves=_each(statement.valves, report)), report
+            )
         case tree.Stimulus():
             return [tree.Stimulus(_each(statement.pools, report))]
         case tree.Target() | tree.Prime() if not RANGE.search(statement.name.text):
-            return [attrs.evolve(statement, parts=_each(statement.parts, report))]
+            parts: Any = _each(statement.parts, report)
+            return [attrs.evolve(statement, parts=parts)]
         case tree.Version():
             return _repeated(attrs.evolve(statement, without=_each(statement.without, report)), report)
     return _repeated(statement, report)
@@ -37,7 +40,7 @@ def _each(items: tuple[T, ...], report: Report) -> tuple[T, ...]:
 
 
 def _repeated(item: T, report: Report) -> list[T]:
-    counts = {}
+    counts: dict[int, tree.Name] = {}
     for name in _names(item):
         for first, last in RANGE.findall(name.text):
             counts.setdefault(int(last) - int(first) + 1, name)
@@ -46,7 +49,9 @@ def _repeated(item: T, report: Report) -> list[T]:
     count, name = counts.popitem()
     if counts:
         hint = "the ranges of one statement move together; write a statement for each"
-        report.error(name.span, f"this range has {count} numbers, and an earlier one has {next(iter(counts))}", hint)
+        report.error(
+            name.span, f"this range has {count} numbers, and an earlier one has {next(iter(counts))}", hint
+        )
         return []
     if not 1 <= count <= limits.INDICES:
         report.error(name.span, f"a range goes upwards, and has at most {limits.INDICES:,} numbers")

@@ -62,7 +62,10 @@ def parse(
                 key = (builder.lines_before, text)
                 known[key] = earlier.get(key) or parser.parse(text)
                 start = Span(file, builder.lines_before + 1, 1)
-                statements += [(each, start) for each in (written_out(known[key], report) if "[" in text else [known[key]])]
+                statements += [
+                    (each, start)
+                    for each in (written_out(known[key], report) if "[" in text else [known[key]])
+                ]
             except UnexpectedCharacters as error:
                 span = Span(file, builder.lines_before + error.line, error.column)
                 report.error(span, *_stray(error.char))
@@ -104,7 +107,10 @@ def _stray(character: str) -> tuple[str, str]:
         return "this quote is never closed", 'end the text with " on the same line'
     shown = f"'{character}'" if character.isprintable() else f"the character U+{ord(character):04X}"
     if character in "[]":
-        return f"{shown} cannot stand here", "a range of indices follows its name directly, as in letters[1..4]"
+        return (
+            f"{shown} cannot stand here",
+            "a range of indices follows its name directly, as in letters[1..4]",
+        )
     if character in "“”„‘’'":
         return f"{shown} cannot stand here", 'use straight double quotes: "..."'
     return f"{shown} cannot stand here", 'a name with signs in it needs "quotes", and a comment starts with #'

@@ -59,7 +59,9 @@ class Program:
 
     def span_of(self, *kinds: type) -> Span:
         """Where the first statement of these kinds starts."""
-        return next(self.spans[id(statement)] for statement in self.statements if isinstance(statement, kinds))
+        return next(
+            self.spans[id(statement)] for statement in self.statements if isinstance(statement, kinds)
+        )
 
 
 def read_program(path: Path, loader: Loader, report: Report) -> Program:
@@ -101,7 +103,9 @@ def read_program(path: Path, loader: Loader, report: Report) -> Program:
                 report.error(name.span, str(error))
 
     include(path, path.name, NONE, [])
-    areas = (area for chain in program.all(tree.Chain) for control in chain.controls for area in control.areas)
+    areas = (
+        area for chain in program.all(tree.Chain) for control in chain.controls for area in control.areas
+    )
     if any(area.slot for area in areas) and not program.has(tree.Slip):
         follow(tree.Name(USUAL_SLIPS, program.start), path, 0, [])
     return program

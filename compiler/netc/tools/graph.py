@@ -48,7 +48,9 @@ def _chosen(network: Network, word: str | None) -> set[int]:
         chosen = with_parts(network, chosen)
     elif word is not None:
         own = find_nodes(network, word)
-        touching = (links.receiver < len(chosen)) & (np.isin(links.sender, own) | np.isin(links.receiver, own))
+        touching = (links.receiver < len(chosen)) & (
+            np.isin(links.sender, own) | np.isin(links.receiver, own)
+        )
         chosen[[*own, *links.sender[touching], *links.receiver[touching]]] = True
     groups = set(network.group_of[chosen].tolist())
     for state in network.ticks.states:

@@ -23,9 +23,7 @@ def sweep(
         list[str], typer.Option(metavar="NAME=START:STOP:COUNT", help="Or NAME=A,B,C; may be repeated.")
     ],
     network: options.NetworkArgument = None,
-    target: Annotated[
-        list[str] | None, typer.Option(help="What is produced; may be repeated.")
-    ] = None,
+    target: Annotated[list[str] | None, typer.Option(help="What is produced; may be repeated.")] = None,
     targets: options.Targets = None,
     competitor: options.Competitor = None,
     prime: options.Prime = None,
@@ -48,7 +46,9 @@ def sweep(
     plot: options.Plot = None,
     measure: Annotated[
         str | None,
-        typer.Option(help="What to show and plot: latency, latency_sd, latency_q50, steps, a category... Default: the shares."),
+        typer.Option(
+            help="What to show and plot: latency, latency_sd, latency_q50, steps, a category... Default: the shares."
+        ),
     ] = None,
     scheduler: options.Scheduler = None,
     threads: options.Threads = None,

@@ -10,7 +10,7 @@ import netrun
 from netc.base import outputs, terminal
 from netc.base.errors import UsageError
 from netc.base.notices import log
-from netc.base.results import Table, claim_table
+from netc.base.results import claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli import options
 from netrun.cli.options import (
@@ -93,7 +93,9 @@ def name(
     runs: options.Runs = 1,
     each_run: options.EachRun = False,
     noise: options.Noise = None,
-    layer: Annotated[str | None, typer.Option(help="The layer or pool whose activations are written.")] = None,
+    layer: Annotated[
+        str | None, typer.Option(help="The layer or pool whose activations are written.")
+    ] = None,
     activations: Annotated[
         Path | None, typer.Option(help="Write the --layer's activations to this CSV file.")
     ] = None,
@@ -111,11 +113,11 @@ def name(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read words aloud, with a latency for each."""
+    from netrun.reports.pages import VIEW
     from netrun.tasks.items import overridden, words_from
     from netrun.tasks.naming import NAMING
     from netrun.tasks.rows import EACH_RUN
     from netrun.tasks.tracing import ACTIVATIONS
-    from netrun.reports.pages import VIEW
 
     wanted, parameters = wanted_words(words, file), overrides(settings)
     if (layer is None) != (activations is None):
@@ -125,9 +127,13 @@ def name(
     claim_table(activations, ACTIVATIONS, force)
     outputs.claim(view, VIEW, force)
     stimuli = overridden(words_from(wanted), prime=prime, soa=soa)
-    shared = _Shared(weights=weights, noise=noise, parameters=parameters, lesions=lesions or [], seed=seed, threads=threads)
+    shared = _Shared(
+        weights=weights, noise=noise, parameters=parameters, lesions=lesions or [], seed=seed, threads=threads
+    )
     with terminal.progress_bar("naming") as progress:
-        table = netrun.name(model, stimuli, runs=runs, each_run=each_run, latency=latency, progress=progress, **shared)
+        table = netrun.name(
+            model, stimuli, runs=runs, each_run=each_run, latency=latency, progress=progress, **shared
+        )
     shared["seed"] = options.seed_of(table)
     with terminal.Delivery() as delivery:
         delivery.table(table, output, force, form, options.filled)

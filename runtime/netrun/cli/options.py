@@ -65,7 +65,7 @@ def filled(table: Table) -> str:
 
 def seed_of(table: Table) -> int:
     """The seed that repeats a result's runs."""
-    return int(table.provenance.get("lesion_seed", table.provenance["seed"]))
+    return int(table.provenance["lesion_seed" if "lesion_seed" in table.provenance else "seed"])
 
 
 def names(text: str | None) -> list[str]:

@@ -74,20 +74,29 @@ def produce(
     if targets and (trace or view or curves):
         raise UsageError("--trace, --view and a plot of curves need a single --target")
     if nodes and not (trace or plot):
-        raise UsageError("--nodes needs --trace or --plot" + ("; --view chooses its own nodes" if view else ""))
+        raise UsageError(
+            "--nodes needs --trace or --plot" + ("; --view chooses its own nodes" if view else "")
+        )
     if each_run and plot and not curves:
         raise UsageError("a plot of slips is drawn from their counts; leave out --each-run")
     from netc.ir.ports import Patterns
-    from netrun.tasks.produce import PRODUCTION
-    from netrun.tasks.rows import EACH_RUN, REFUSED
-    from netrun.tasks.tracing import TRACE, layers_among
     from netrun.reports.pages import VIEW
     from netrun.reports.production import describe
     from netrun.reports.production_plots import PRODUCTION_PLOT
+    from netrun.tasks.produce import PRODUCTION
+    from netrun.tasks.rows import EACH_RUN, REFUSED
+    from netrun.tasks.tracing import TRACE, layers_among
 
     shared = _Shared(
-        competitor=competitor, prime=prime, soa=soa, seed=seed, noise=noise, parameters=overrides(settings),
-        lesions=lesions or [], weights=weights, pairs=pairs,
+        competitor=competitor,
+        prime=prime,
+        soa=soa,
+        seed=seed,
+        noise=noise,
+        parameters=overrides(settings),
+        lesions=lesions or [],
+        weights=weights,
+        pairs=pairs,
     )
     model = netc.load(network)
     first = 1 if run is None else run
@@ -137,7 +146,11 @@ def _runs_to_view(table: Table) -> list[int]:
     from netrun.reports.viewer import MOST_SCENES
 
     slips_first = sorted(table, key=lambda row: row["is_correct"])
-    return list(dict.fromkeys(row.get("first_run") or row["run"] for row in [*slips_first[: MOST_SCENES - 1], slips_first[-1]]))
+    return list(
+        dict.fromkeys(
+            row.get("first_run") or row["run"] for row in [*slips_first[: MOST_SCENES - 1], slips_first[-1]]
+        )
+    )
 
 
 def _main_pools(network: "netc.Network") -> list[str]:

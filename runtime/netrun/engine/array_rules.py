@@ -56,7 +56,9 @@ class RadialRule:
         width = list(values.values())[group.rule.width] * _typical_distance(self._centres)
         self._sharpness = np.float32(-1 / width)
         frequency = network.corpus.frequency[network.corpus.rows()].astype(float)
-        gains = np.broadcast_to(calculate(group.rule.gain, {**values, "frequency": frequency}), len(frequency)).copy()
+        gains = np.broadcast_to(
+            calculate(group.rule.gain, {**values, "frequency": frequency}), len(frequency)
+        ).copy()
         if not (np.isfinite(gains) & (gains >= 0)).all():
             raise NetcError(f"the gain of {group.name} must be a number, 0 or more, for every word")
         self._noises = []
@@ -75,7 +77,9 @@ class RadialRule:
             for reader, group in enumerate(network.groups)
             if isinstance(group.rule, ReadOut) and network.layout.senders(reader) == [index]
         }
-        self._codes = {i: codes_of(rule.code) for i, rule in self._read_outs.items() if isinstance(rule, Blend)}
+        self._codes = {
+            i: codes_of(rule.code) for i, rule in self._read_outs.items() if isinstance(rule, Blend)
+        }
 
     def apply(self, batch: Batch, step: int) -> None:
         codes = batch.rows(self._sender)[: len(batch)]
@@ -92,7 +96,10 @@ class RadialRule:
         logs *= self._sharpness
         logs += self._log_gains
         for lesion in self._noises:
-            noise = [lesion.generator(self._seed, name).standard_normal(logs.shape[1], np.float32) for name in names]
+            noise = [
+                lesion.generator(self._seed, name).standard_normal(logs.shape[1], np.float32)
+                for name in names
+            ]
             logs = np.log(np.maximum(np.exp(logs) + lesion.severity * np.array(noise), 1e-37))
         top = logs.max(axis=1, keepdims=True)
         logs -= top
@@ -121,9 +128,16 @@ class MixRule:
         edges = batch.tile.step_first[clock]
         rows = slice(edges[step], edges[batch.words.length[clock].max()])
         share = batch.scalars[self._gate][batch.tile.member_of[clock, rows]].clip(0, 1)
-        a, b = (batch.rows(index)[rows].astype(float).clip(1e-13, 1 - 1e-13) for index in (self._first, self._second))
+        a, b = (
+            batch.rows(index)[rows].astype(float).clip(1e-13, 1 - 1e-13)
+            for index in (self._first, self._second)
+        )
         on = a**share * b ** (1 - share)
-        total = on.sum(axis=1, keepdims=True) if self._is_softmax else on + (1 - a) ** share * (1 - b) ** (1 - share)
+        total = (
+            on.sum(axis=1, keepdims=True)
+            if self._is_softmax
+            else on + (1 - a) ** share * (1 - b) ** (1 - share)
+        )
         batch.rows(self._index)[rows] = on / total
 
 

@@ -26,7 +26,9 @@ class Binder:
         self._network = network
         self._lay_links()
         self._pools = np.array([self._pool(index, g) for index, g in enumerate(network.groups)], POOL)
-        self._changing = np.array([index for index, group in enumerate(network.groups) if group.dynamics], int)
+        self._changing = np.array(
+            [index for index, group in enumerate(network.groups) if group.dynamics], int
+        )
         dynamics = [astuple(group.dynamics) for group in network.groups if group.dynamics]
         self._dynamics = np.array(dynamics, int).reshape(-1, len(DYNAMICS))
         self._pool_of = np.concatenate([network.group_of, np.arange(len(network.groups))]).astype(np.uint32)
@@ -36,7 +38,9 @@ class Binder:
         """A link that reaches only an active node is listed under its receiver, and the others under their senders."""
         links = self._network.links
         is_pulled = links.timing == Timing.IF_ACTIVE
-        keys = np.where(is_pulled, links.receiver, links.sender).astype(np.int64) * LINK_TIMINGS + links.timing
+        keys = (
+            np.where(is_pulled, links.receiver, links.sender).astype(np.int64) * LINK_TIMINGS + links.timing
+        )
         order = np.argsort(keys, kind="stable")
         self._parameter = links.parameter[order]
         self._factor = links.factor[order]
@@ -59,7 +63,10 @@ class Binder:
         for name in ("kind", "node", "lower", "next"):
             self._states[name] = [getattr(state, name) for state in states]
         self._states["lower_end"] = [next((end for end in ends if end >= state.lower), 0) for state in states]
-        for name, counts in (("area", [len(s.areas) for s in states]), ("route", [len(s.routes) for s in states])):
+        for name, counts in (
+            ("area", [len(s.areas) for s in states]),
+            ("route", [len(s.routes) for s in states]),
+        ):
             self._states[f"last_{name}"] = np.cumsum(counts)
             self._states[f"first_{name}"] = np.cumsum(counts) - counts
         self._routes = np.array([astuple(route) for state in states for route in state.routes], ROUTE)
@@ -110,10 +117,12 @@ class Binder:
             name = self._network.groups[disordered.argmax()].name
             raise NetcError(f"the pool {name} must rest between its floor and ceiling")
         # Inhibition cannot move a node that is at the floor, and at rest it must send nothing.
-        is_still = ~_is_noisy(pools) & (highest == 0) & (pools["floor"] == 0) & (pools["rule"] != Update.LEAKY)
+        is_still = (
+            ~_is_noisy(pools) & (highest == 0) & (pools["floor"] == 0) & (pools["rule"] != Update.LEAKY)
+        )
         pools["sleeps"] = is_still & (sizes > _SMALL_POOL)
         return pools
 
 
 def _is_noisy(pools: Array) -> Array:
-    return (pools["noisiness"] > 0) | (pools["noise_growth"] > 0)  # type: ignore[no-any-return]
+    return (pools["noisiness"] > 0) | (pools["noise_growth"] > 0)

@@ -46,7 +46,9 @@ class Damage:
 
     def _strike_nodes(self, lesion: Lesion, pools: list[int]) -> None:
         network = self.network
-        if lesion.method in ON_UNITS and any(isinstance(network.groups[pool].rule, Clamped) for pool in pools):
+        if lesion.method in ON_UNITS and any(
+            isinstance(network.groups[pool].rule, Clamped) for pool in pools
+        ):
             raise NetcError(f"{lesion.receiver} is set from outside, so only its links can be damaged")
         if lesion.method == "activation_noise":
             self.noise[pools] = np.hypot(self.noise[pools], lesion.severity)
@@ -80,7 +82,9 @@ class Damage:
             self._hold_at_zero(lesion, index)
         else:
             senders = find_groups(self.network, lesion.sender) if lesion.sender else self._layout.layers
-            names = [dense.block for p, dense in self._layout.dense(index) if self._layout.source(p) in senders]
+            names = [
+                dense.block for p, dense in self._layout.dense(index) if self._layout.source(p) in senders
+            ]
             if not names:
                 raise NetcError(f"no projection goes from {lesion.sender} into {group.name}")
             for name in names:

@@ -1,7 +1,5 @@
 """A lesion of a pool, layer or projection. It is applied to a copy, so no stored network changes."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from attrs import frozen
 

@@ -42,7 +42,9 @@ class Packing:
         self._learning = learning
         sizes = layout.sizes(values)
         self.shapes = layout.blocks(sizes)
-        self.sizes = [1 if isinstance(network.groups[i].rule, rules.Radial) else sizes[i] for i in layout.layers]
+        self.sizes = [
+            1 if isinstance(network.groups[i].rule, rules.Radial) else sizes[i] for i in layout.layers
+        ]
         once = len(network.codings)  # the last clock
         self.clocks = [clock.port if isinstance(clock, Symbols) else once for clock in layout.clocks]
         self._places: dict[str, tuple[int, int, int]] = {}  # a block's start, units, and gates to a unit
@@ -62,12 +64,16 @@ class Packing:
             self.panel_layers += [index] * (len(self._panels) - len(self.panel_layers))
         stage_first = [stage.groups[0] for stage in network.stages if stage.groups[0] in layout.layers]
         shared = np.array([*map(self._can_share, range(once)), False])
-        self.graph = Graph(layers, np.array(projections, PROJECTION), np.array([*stage_first, len(layers)]), shared)
+        self.graph = Graph(
+            layers, np.array(projections, PROJECTION), np.array([*stage_first, len(layers)]), shared
+        )
         self.panels = np.array(self._panels, PANEL)
 
     def reached(self, learners: set[int]) -> set[int]:
         """The layers that error passes through on its way to the learners."""
-        underived = {i for i, group in enumerate(self.network.groups) if isinstance(group.rule, rules.Underived)}
+        underived = {
+            i for i, group in enumerate(self.network.groups) if isinstance(group.rule, rules.Underived)
+        }
         feeders = {index: self._layout.feeders([index]) for index in self._layout.layers}
         return {index for index, found in feeders.items() if found & learners and not found & underived}
 
@@ -76,8 +82,12 @@ class Packing:
         for index in self._layout.layers:
             group = self.network.groups[index]
             is_random = isinstance(group.rule, rules.Dropout) and self._learning
-            looks_further = any(p.timing not in (Timing.SAME, Timing.PREVIOUS) for p in self._layout.incoming[index])
-            if self.clocks[index] == clock and (self._is_reversed(index) or group.is_output or is_random or looks_further):
+            looks_further = any(
+                p.timing not in (Timing.SAME, Timing.PREVIOUS) for p in self._layout.incoming[index]
+            )
+            if self.clocks[index] == clock and (
+                self._is_reversed(index) or group.is_output or is_random or looks_further
+            ):
                 return False
         return True
 
@@ -138,7 +148,15 @@ class Packing:
             self.transposed_count += padded(self.sizes[projection.sender]) * net_width
         start = self._lay_block(projection.form.block, projection.receiver, transposed, decays=True)
         stride = 0 if is_sparse else net_width + _SKEW
-        return projection.sender, projection.timing, is_sparse, start, transposed, self._reserve(stride), stride
+        return (
+            projection.sender,
+            projection.timing,
+            is_sparse,
+            start,
+            transposed,
+            self._reserve(stride),
+            stride,
+        )
 
     def _lay_block(self, name: str, receiver: int, transposed: int, *, decays: bool) -> int:
         start = self.weight_count

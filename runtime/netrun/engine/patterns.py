@@ -7,8 +7,8 @@ import numpy as np
 from netc.ir.alphabet import Word
 from netc.ir.coding import Coding
 from netrun.kernels.arrays import Array
-from netrun.kernels.unrolled.layout import NO_UNIT, Sequences
 from netrun.kernels.noise import stream_key
+from netrun.kernels.unrolled.layout import NO_UNIT, Sequences
 
 
 def pattern_table(patterns: Sequence[tuple[int, ...]], places: int) -> Array:

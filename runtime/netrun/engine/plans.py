@@ -11,7 +11,9 @@ from netc.ir.projections import Planned
 from netrun.engine.trials import Event, Showing
 
 
-def plan_events(network: Network, values: Mapping[str, float], output: Floats, showing: Showing) -> list[Event]:
+def plan_events(
+    network: Network, values: Mapping[str, float], output: Floats, showing: Showing
+) -> list[Event]:
     """The drive on each sound of a reading, given the output's activations as [step, unit]."""
     numbers = list(values.values())
     coding = network.codings[network.groups[network.task.reading].port]
@@ -19,7 +21,9 @@ def plan_events(network: Network, values: Mapping[str, float], output: Floats, s
     assert phonology
     chunks, _ = coding.decode(output, numbers[network.task.threshold])
     said = tuple(symbol for chunk in chunks for symbol in chunk)
-    evidence = iter(output[step, coding.unit_of(symbol)] for step, chunk in enumerate(chunks) for symbol in chunk)
+    evidence = iter(
+        output[step, coding.unit_of(symbol)] for step, chunk in enumerate(chunks) for symbol in chunk
+    )
     plans = [projection.form for projection in network.projections if isinstance(projection.form, Planned)]
     syllables = phonology.syllabify(said)
     if len(syllables) > len(plans):
@@ -29,9 +33,13 @@ def plan_events(network: Network, values: Mapping[str, float], output: Floats, s
         parts = zip(Syllable._fields, syllable, plan.slots, phonology.sounds_by_part, strict=True)
         for name, sounds, slots, inventory in parts:
             if len(sounds) > len(slots):
-                raise NetcError(f"its reading, {' '.join(said)}, has a longer {name} than the chain's {len(slots)}")
+                raise NetcError(
+                    f"its reading, {' '.join(said)}, has a longer {name} than the chain's {len(slots)}"
+                )
             for sound, first in zip(sounds, slots, strict=False):
-                level = showing.strength * (numbers[plan.weight] + numbers[plan.evidence] * float(next(evidence)))
+                level = showing.strength * (
+                    numbers[plan.weight] + numbers[plan.evidence] * float(next(evidence))
+                )
                 node = first + inventory.index(sound)
                 events.append(Event(node, Manner.DRIVE, NONE, showing.onset, showing.duration, level))
     return events

@@ -31,10 +31,14 @@ def pruned(network: Network, kept: Array) -> tuple[Network, Array]:
         routes = tuple(Route(int(before[r.valve]), r.destination) for r in state.routes if kept[r.valve])
         return replace(state, node=NONE if state.node == NONE else int(before[state.node]), routes=routes)
 
-    clock = replace(network.ticks, states=tuple(map(renumbered, network.ticks.states)), preset=(), versions=())
+    clock = replace(
+        network.ticks, states=tuple(map(renumbered, network.ticks.states)), preset=(), versions=()
+    )
     small = replace(
         network,
-        groups=tuple(replace(g, labels=tuple(names[a:b])) for g, (a, b) in zip(network.groups, edges, strict=True)),
+        groups=tuple(
+            replace(g, labels=tuple(names[a:b])) for g, (a, b) in zip(network.groups, edges, strict=True)
+        ),
         stages=(*network.stages[:-1], replace(network.stages[-1], clock=clock)),
         ports=network.codings,
         links=replace(links, sender=before[links.sender], receiver=before[links.receiver], gate=gates),

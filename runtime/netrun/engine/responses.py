@@ -44,7 +44,9 @@ def merged(outcomes: Iterable[Outcome]) -> list[Outcome]:
     """With those that are alike counted together."""
     found: dict[object, Outcome] = {}
     for new in outcomes:
-        known = found.setdefault((new.said, new.stalled, new.latency, new.decision, new.decision_latency), new)
+        known = found.setdefault(
+            (new.said, new.stalled, new.latency, new.decision, new.decision_latency), new
+        )
         if known is not new:
             known.count += new.count
             known.steps += new.steps

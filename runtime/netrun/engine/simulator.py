@@ -46,13 +46,17 @@ class Simulator:
         self.conditions = conditions
         self._kept = kept if kept and self.network is network else Kept()
         if network.names and not network.ticks.states:
-            raise NetcError(f"{network.name} has no control chain and no 'respond', so it cannot give an output")
+            raise NetcError(
+                f"{network.name} has no control chain and no 'respond', so it cannot give an output"
+            )
         if conditions.pairs and not network.port(Morphology):
             raise UsageError("only a network with stems can be cut down to pairs")
         if conditions.weights and not network.layout.layers:
             raise UsageError(f"{network.name} has no trained layers, so it takes no weights")
         if conditions.latency and not network.task.latency:
-            raise UsageError(f"the latency of {network.name} is the step of its first output, and no other measure")
+            raise UsageError(
+                f"the latency of {network.name} is the step of its first output, and no other measure"
+            )
         self.found = self._find_weights() if network.layout.layers else None
         self.overrides = (self.found.weights.overrides if self.found else {}) | conditions.parameters
         self.values = self.network.values(self.overrides)
@@ -88,7 +92,11 @@ class Simulator:
         return provenance(self.network, self.overrides, **first, **about)
 
     def run(
-        self, trials: Trials, runs: Runs = _ONE_RUN, probes: Collection[int] = (), progress: Progress = no_progress
+        self,
+        trials: Trials,
+        runs: Runs = _ONE_RUN,
+        probes: Collection[int] = (),
+        progress: Progress = no_progress,
     ) -> Responses:
         """`probes` are the layers whose activations are kept."""
         if runs.number > 1 and self._layers_are_noisy():
@@ -107,7 +115,9 @@ class Simulator:
             progress(done, len(by_stems), "")
             own = [trials[place] for place in places]
             report = progress if len(by_stems) == 1 else no_progress
-            found = self._ticker(stems).run(own, self.values, self.seed, runs, self.conditions.threads, report)
+            found = self._ticker(stems).run(
+                own, self.values, self.seed, runs, self.conditions.threads, report
+            )
             for place, outcomes in zip(places, found, strict=True):
                 responses.outcomes[place] = outcomes
         return responses
@@ -154,7 +164,9 @@ class Simulator:
         lesions = self.conditions.lesions
         settings = (self.values[name] for name in self.network.layer_settings)
         key = (self.conditions.weights, self.conditions.threads, lesions, lesions and self.seed, *settings)
-        unroller = self._kept.unrollers.get(key) or Unroller(self._damage, self.values, self.conditions.threads)
+        unroller = self._kept.unrollers.get(key) or Unroller(
+            self._damage, self.values, self.conditions.threads
+        )
         self._kept.unrollers = {key: unroller}
         return unroller
 
@@ -168,7 +180,9 @@ class Simulator:
     def _layers_are_noisy(self) -> bool:
         return bool(self.found and self.conditions.lesions and self._damage.has_noisy_layers)
 
-    def _run_by_run(self, trials: Trials, runs: Runs, probes: Collection[int], progress: Progress) -> Responses:
+    def _run_by_run(
+        self, trials: Trials, runs: Runs, probes: Collection[int], progress: Progress
+    ) -> Responses:
         responses = self.run(trials, Runs(1, runs.first), probes)
         for done in range(1, runs.number):
             progress(done, runs.number, "")
@@ -188,7 +202,9 @@ class Simulator:
         responses.readings = self.read([trial.target for trial in trials], {output, *probes}, run)
         primes = iter(self.read([trial.prime for trial in trials], [output], run).activations[output])
         planned = []
-        for place, (trial, target) in enumerate(zip(trials, responses.readings.activations[output], strict=True)):
+        for place, (trial, target) in enumerate(
+            zip(trials, responses.readings.activations[output], strict=True)
+        ):
             assert trial.target
             events = list(trial.events)
             try:
@@ -218,7 +234,9 @@ class Simulator:
         if not runs.apart:
             return [[outcome] for outcome in outcomes]
         numbers = range(runs.first, runs.first + runs.number)
-        return [[evolve(o, count=1, steps=o.steps // runs.number, first_run=n) for n in numbers] for o in outcomes]
+        return [
+            [evolve(o, count=1, steps=o.steps // runs.number, first_run=n) for n in numbers] for o in outcomes
+        ]
 
     def _calculated(self, formula: Formula, readings: Readings) -> Array:
         return np.broadcast_to(calculate(formula, {**self.values, **readings.measures}), len(readings.said))

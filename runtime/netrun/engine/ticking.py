@@ -52,7 +52,9 @@ class _Variant:
         events = [[*self._preset, *trial.events] for trial in trials]
         if not self._is_whole:
             numbers = self._numbers
-            events = [[Event(numbers[e.node], *e[1:]) for e in own if numbers[e.node] != NONE] for own in events]
+            events = [
+                [Event(numbers[e.node], *e[1:]) for e in own if numbers[e.node] != NONE] for own in events
+            ]
         return laid_out(keys, events, _first_step(trials[0]), runs)
 
     def outcome(self, count: Count) -> Outcome:
@@ -83,7 +85,9 @@ class Playback:
     def activations(self, nodes: Collection[int] | Array) -> Array:
         """As [step, node], just before each step's selection."""
         if len(nodes) * (len(self.steps) - 1) > limits.TRACE_CELLS:
-            raise NetcError(f"a trace holds at most {limits.TRACE_CELLS:,} values; choose some nodes or pools")
+            raise NetcError(
+                f"a trace holds at most {limits.TRACE_CELLS:,} values; choose some nodes or pools"
+            )
         return trace_run(self.net, self.items, np.array(nodes), len(self.steps) - 1).trace
 
     def times(self) -> list[int]:

@@ -46,7 +46,9 @@ def input_ports(network: Network, groups: Iterable[int]) -> list[int]:
 class Unroller:
     """With `only`, it runs just that layer and what it depends on, and says nothing."""
 
-    def __init__(self, damage: Damage, values: Mapping[str, float], threads: int, only: int | None = None) -> None:
+    def __init__(
+        self, damage: Damage, values: Mapping[str, float], threads: int, only: int | None = None
+    ) -> None:
         self._network = network = damage.network
         self._packing = packing = Packing(network, values, _TILE_ROWS, learning=False)
         self._weights = packing.pack(damage.blocks)
@@ -73,7 +75,9 @@ class Unroller:
             """A layer's activations for every training word, before any lesion."""
             ports = input_ports(network, network.layout.feeders([layer]))
             rows = network.corpus.rows()
-            words = {port: network.corpus.symbols(network.codings[port].alphabet.column, rows) for port in ports}
+            words = {
+                port: network.corpus.symbols(network.codings[port].alphabet.column, rows) for port in ports
+            }
             intact = Unroller(Damage(network, damage.intact), values, threads, only=layer)
             return np.concatenate(intact.read(words, [layer]).activations[layer])
 
@@ -132,13 +136,17 @@ class Unroller:
                 rule.apply(batch, step)
             else:
                 graph, chosen = self._packing.graph, np.array(list(alike))
-                forward(graph, batch.words, batch.tile, self._objective, self._weights, len(batch), chosen, step)
+                forward(
+                    graph, batch.words, batch.tile, self._objective, self._weights, len(batch), chosen, step
+                )
 
     def _read_tile(self, batch: Batch, probes: Collection[int]) -> Readings:
         groups, clocks = self._network.groups, self._packing.clocks
         generated = {i for i in self._groups if not self._coding.ahead and clocks[i] == clocks[self._reading]}
         self._run(batch, self._groups - generated)
-        readings = self._say(batch, generated) if self._speaks else Readings([], np.ones(len(batch), bool), {})
+        readings = (
+            self._say(batch, generated) if self._speaks else Readings([], np.ones(len(batch), bool), {})
+        )
         for index in self._groups:
             if isinstance(groups[index].rule, Sum | Maximum):
                 readings.measures[groups[index].name] = batch.scalars[index][:, 0]
@@ -196,7 +204,10 @@ class Unroller:
         clock = self._packing.clocks[index]
         lengths = batch.words.length[clock].tolist()
         if self._network.groups[index].is_input:
-            return [_pattern(batch.words, clock, member, self._packing.sizes[index]) for member in range(len(batch))]
+            return [
+                _pattern(batch.words, clock, member, self._packing.sizes[index])
+                for member in range(len(batch))
+            ]
         rows = batch.rows(index)
         return [rows[batch.tile.row_of[clock, member, :length]] for member, length in enumerate(lengths)]
 

@@ -38,7 +38,9 @@ def changes_since(weights: Weights, network: Network, overrides: Mapping[str, fl
     """What the weights depend on that has changed. Values that were set for their training hold again."""
     known = {parameter.name for parameter in network.parameters}
     trained_with = {name: value for name, value in weights.overrides.items() if name in known}
-    return differences(weights.fingerprint, fingerprint(network, network.values({**trained_with, **overrides})))
+    return differences(
+        weights.fingerprint, fingerprint(network, network.values({**trained_with, **overrides}))
+    )
 
 
 def encoded(path: Path, network: Network, weights: Weights) -> bytes:
@@ -53,9 +55,7 @@ def _untrained(network: Network) -> NetcError:
     return NetcError(f"{network.name} has not been trained; run: netrun train {network.name}.net")
 
 
-def find_weights(
-    network: Network, overrides: Mapping[str, float], path: Path | None = None
-) -> Found:
+def find_weights(network: Network, overrides: Mapping[str, float], path: Path | None = None) -> Found:
     """The network's weights and where they came from: those given, else the user's, else the shipped ones."""
     chosen = path is not None
     if path is None and network.weights:

@@ -15,6 +15,9 @@ from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table
 from netc.ir.corpus import TRAINING
 from netc.ir.network import Network
+from netrun.engine.conditions import Conditions, with_noise
+from netrun.engine.lesions import Lesion
+from netrun.engine.simulator import Simulator
 from netrun.evaluation.factorial import Design, read_design, run_design
 from netrun.evaluation.findings import (
     COLUMNS,
@@ -34,11 +37,6 @@ from netrun.evaluation.people import People, read_people, read_rival
 from netrun.evaluation.statistics import difference, mean
 from netrun.evaluation.subject import Subject
 from netrun.evaluation.variables import OF_SOUNDS, lexical_variables, stress_typicality
-from netrun.engine.lesions import Lesion
-from netrun.engine.conditions import Conditions, with_noise
-from netrun.engine.simulator import Simulator
-from netrun.provenance import chosen_seed
-from netrun.threads import thread_count
 
 FINDINGS, ITEMS = "findings", "items"  # kinds of result
 
@@ -84,9 +82,12 @@ def evaluate(
     `compare` names tables of other models' latencies, with the columns word and latency.
     """
     network = netc.load(network)
-    conditions = Conditions(parameters=with_noise(parameters), lesions=lesions, seed=seed, threads=threads, latency=latency)
+    conditions = Conditions(
+        parameters=with_noise(parameters), lesions=lesions, seed=seed, threads=threads, latency=latency
+    )
     subjects = []
-    for path in weights or [None]:
+    files: Sequence[PathLike | None] = weights
+    for path in files or [None]:
         simulator = Simulator(network, evolve(conditions, weights=path))
         conditions = evolve(conditions, seed=simulator.seed)  # the participants share their lesions
         subjects.append(Subject(simulator))

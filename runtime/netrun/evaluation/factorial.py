@@ -15,7 +15,7 @@ from netrun.evaluation.marking import mark
 from netrun.evaluation.nonwords import PRONUNCIATION, Nonwords, pronunciation_in
 from netrun.evaluation.statistics import Estimate, anova, mean
 from netrun.evaluation.subject import Subject
-from netrun.learning.naming import WORD_HEADINGS
+from netrun.tasks.items import WORD_HEADINGS
 
 _MOST_LEVELS, _MOST_FACTORS = 20, 4
 

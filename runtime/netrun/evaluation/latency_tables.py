@@ -9,7 +9,7 @@ from netc.base.errors import NetcError, UsageError, listing, unknown
 from netc.base.files import PathLike
 from netc.base.headers import ColumnError, heading_key
 from netc.base.tables import InputTable, read_table
-from netrun.tasks.naming import WORD_HEADINGS
+from netrun.tasks.items import WORD_HEADINGS
 
 UNITS = ("ms", "s", "log10", "ln", "other")
 ROWS = ("trials", "means")

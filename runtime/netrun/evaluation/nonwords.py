@@ -11,7 +11,7 @@ from netc.base.errors import NetcError, UsageError
 from netc.base.files import PathLike
 from netc.base.tables import InputTable, Record, read_table
 from netc.ir.alphabet import Alphabet, Word
-from netrun.learning.naming import WORD_HEADINGS
+from netrun.tasks.items import WORD_HEADINGS
 
 PRONUNCIATION = {"pronunciation": ("phonemes", "reading", "ipa", "transcription", "pron", "phonology")}
 _OPTIONAL = {**PRONUNCIATION, "set": (), "percent": ("count", "share", "proportion")}

@@ -13,7 +13,7 @@ from netc.base.files import PathLike
 from netc.base.tables import InputTable, read_table
 from netrun.evaluation.latency_tables import CHECKED, Columns, LatencyTable, read_latency_table
 from netrun.evaluation.units import Scale, scale_of
-from netrun.tasks.naming import WORD_HEADINGS
+from netrun.tasks.items import WORD_HEADINGS
 
 
 @frozen

@@ -19,6 +19,7 @@ from netrun.tasks.items import NO_COMPETITOR, Item, Request
 from netrun.tasks.job import spelled, task_of
 from netrun.tasks.naming import remarks, require_decisions
 from netrun.tasks.reading import Reading
+from netrun.tasks.responding import Responding
 from netrun.tasks.rows import require_latencies
 from netrun.tasks.timing import trial_of
 
@@ -47,18 +48,22 @@ class Subject:
             self.written = self.spoken = self._know_vocabulary()
 
     def _know_vocabulary(self) -> Alphabet:
-        counts = {}
+        counts: dict[str, float] = {}
         for target, count in self._task.vocabulary().items():
             item = self._task.item(Request(target, NO_COMPETITOR))
             if word := spelled(item.intended):
                 self._known.setdefault(word, item)
                 counts[word] = counts.get(word, 0.0) + count
         if not counts:
-            raise NetcError(f"{self._simulator.network.name} has no target with an intended response to evaluate")
+            raise NetcError(
+                f"{self._simulator.network.name} has no target with an intended response to evaluate"
+            )
         words = [self._symbols(item.intended or ()) for item in self._known.values()]
         cells = {"spelling": tuple(map(" ".join, words))}
         sets = ints([0] * len(words))
-        self.corpus = Corpus("its own words", tuple(counts), cells, floats(counts.values()), (TRAINING,), sets)
+        self.corpus = Corpus(
+            "its own words", tuple(counts), cells, floats(counts.values()), (TRAINING,), sets
+        )
         morphology = self._simulator.network.port(Morphology)
         vowels = morphology.phonology.vowels if morphology else ()
         consonants = sorted({symbol for word in words for symbol in word}.difference(vowels))
@@ -66,8 +71,7 @@ class Subject:
 
     def _symbols(self, said: Word) -> Word:
         """A node that stands for a whole word is taken apart into its letters."""
-        network = self._simulator.network
-        return said if network.codings or network.port(Morphology) else tuple(spelled(said).replace(" ", ""))
+        return said if not isinstance(self._task, Responding) else tuple(spelled(said).replace(" ", ""))
 
     def read(self, words: Sequence[str]) -> pd.DataFrame:
         """word, said (a tuple of symbols), ended, latency and note. A word that the network cannot take has no row."""
@@ -107,7 +111,9 @@ class Subject:
         if name == TRAINING and "decision" in self.tasks:
             require_decisions(self._simulator.network, outcomes)
             columns["called_word"] = [outcome.decision == WORD for outcome in outcomes]
-            columns["decision_latency"] = pd.Series([outcome.decision_latency for outcome in outcomes], dtype=float)
+            columns["decision_latency"] = pd.Series(
+                [outcome.decision_latency for outcome in outcomes], dtype=float
+            )
         return pd.DataFrame(columns)
 
     def right(self, rows: list[int], said: Sequence[Word]) -> list[bool]:

@@ -15,19 +15,19 @@ from netc.base.files import PathLike
 from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table, carried
 from netc.ir.network import Network
-from netrun.experiments.cluster import run_tasks
-from netrun.experiments.observations import Observation, Observed, read_observations
-from netrun.experiments.search import CRITERIA, log_likelihoods, search, spread_out
-from netrun.kernels.arrays import Array
-from netrun.kernels.noise import stream_key
 from netc.ir.task import OTHER
 from netrun.engine.conditions import Conditions
 from netrun.engine.simulator import Kept, Simulator
 from netrun.engine.trials import Runs
 from netrun.engine.weights import with_weights
+from netrun.experiments.cluster import run_tasks
+from netrun.experiments.observations import Observation, Observed, read_observations
+from netrun.experiments.search import CRITERIA, log_likelihoods, search, spread_out
+from netrun.kernels.arrays import Array
+from netrun.kernels.noise import stream_key
+from netrun.provenance import chosen_seed, provenance
 from netrun.tasks.items import Request
 from netrun.tasks.job import Job, task_of
-from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
 
 FIT = "fit"  # the kind of result

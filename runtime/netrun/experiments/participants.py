@@ -13,10 +13,10 @@ from netc.base.files import WEIGHTS_SUFFIX, PathLike, one_command
 from netc.base.notices import Progress, log, no_progress
 from netc.ir.network import Network
 from netc.ir.weights import Weights
+from netrun.engine.weights import encoded, find_weights, identity, own_path, starting_blocks, with_weights
 from netrun.experiments.cluster import run_tasks
 from netrun.learning.schedule import Schedule
 from netrun.learning.training import train
-from netrun.engine.weights import encoded, find_weights, identity, own_path, starting_blocks, with_weights
 from netrun.threads import thread_count
 
 _MOST = 1000

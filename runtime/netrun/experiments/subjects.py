@@ -16,10 +16,10 @@ from netrun.engine.trials import Runs
 from netrun.evaluation.nonwords import Nonwords
 from netrun.intervals import wilson
 from netrun.tasks import latencies
-from netrun.tasks.rows import OUTPUT_COLUMNS, columns_of, output_rows, require_latencies
 from netrun.tasks.accuracy import read_rows
 from netrun.tasks.items import Item, Request
 from netrun.tasks.job import Job, Result
+from netrun.tasks.rows import OUTPUT_COLUMNS, columns_of, output_rows, require_latencies
 
 
 @frozen(eq=False)
@@ -52,7 +52,9 @@ class Targets:
             results = job.run(simulator, Runs(self.runs), screened=True)
         except RunawayError as error:  # the other points still mean something
             problems = dict.fromkeys(job.items, str(error)) | job.problems
-            results = [Result(p, job.items.get(p, Item("")), [], problems[p]) for p in range(len(self.requests))]
+            results = [
+                Result(p, job.items.get(p, Item("")), [], problems[p]) for p in range(len(self.requests))
+            ]
         return output_rows(job, simulator, results)
 
 

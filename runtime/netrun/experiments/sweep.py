@@ -63,7 +63,9 @@ class _Plan:
         if not self.retrain:
             return self.subject.rows(Simulator(network, conditions, self._kept))
         given = conditions.parameters
-        network = train(network, seed=conditions.seed, updates=self.updates, parameters=given, threads=1, save=False)
+        network = train(
+            network, seed=conditions.seed, updates=self.updates, parameters=given, threads=1, save=False
+        )
         return self.subject.rows(Simulator(network, conditions))
 
 
@@ -116,10 +118,14 @@ def sweep(
     subject: Targets | WordSets
     if targets is None and network.corpus.words:
         if competitor or primes or soa is not None or runs is not None:
-            raise UsageError("without --target or --targets, each word is read once, and has no prime or competitor")
+            raise UsageError(
+                "without --target or --targets, each word is read once, and has no prime or competitor"
+            )
         subject = WordSets(network, read_word_sets(words, Reading(network).output.alphabet))
     elif words:
-        raise UsageError("--words gives readings to score against a corpus; here, give only --target or --targets")
+        raise UsageError(
+            "--words gives readings to score against a corpus; here, give only --target or --targets"
+        )
     else:
         if runs is None:
             runs = _USUAL_RUNS if network.ticks.states else 1
@@ -132,7 +138,9 @@ def sweep(
         about["pairs"] = pairs
 
     threads = thread_count(threads)
-    shared = Conditions(parameters=overrides, pairs=pairs, threads=1 if scheduler else max(1, threads // len(points)))
+    shared = Conditions(
+        parameters=overrides, pairs=pairs, threads=1 if scheduler else max(1, threads // len(points))
+    )
     plan = _Plan(subject, shared, lesions, retrain, updates)
     for point in points:
         subject.check(plan.at(point))
@@ -170,13 +178,18 @@ def _listed(axes: dict[str, Sequence[Any]], name: str, given: Wanted | None) -> 
 
 
 def _check_axes(
-    axes: Mapping[str, Sequence[Any]], overrides: Mapping[str, float], seed: int | None, lesions: Sequence[str]
+    axes: Mapping[str, Sequence[Any]],
+    overrides: Mapping[str, float],
+    seed: int | None,
+    lesions: Sequence[str],
 ) -> None:
     for name in axes:
         if name in overrides or (name == SEED and seed is not None):
             raise UsageError(f"{name} is both varied and set")
     if SEVERITY in axes and all(text.count(":") > 1 for text in [*lesions, *axes.get(LESION, ())]):
-        raise UsageError("varying the severity needs a lesion without one, as in: --lesion words:remove_links")
+        raise UsageError(
+            "varying the severity needs a lesion without one, as in: --lesion words:remove_links"
+        )
 
 
 def _needs_training(
@@ -204,16 +217,22 @@ def _with_weights(
     network = with_weights(replace(network, weights=None) if retrain else network, overrides, own=not retrain)
     weights = identity(starting_blocks(network))
     if retrain:
-        weights = f"trained at each point, for {updates or 'all'} updates" + (f", from {weights}" if weights else "")
+        weights = f"trained at each point, for {updates or 'all'} updates" + (
+            f", from {weights}" if weights else ""
+        )
     return network, {"weights": weights}
 
 
 def _table(
-    subject: Targets | WordSets, varied: Mapping[str, str], points: Sequence[Point], found: Mapping[int, list[Row]]
+    subject: Targets | WordSets,
+    varied: Mapping[str, str],
+    points: Sequence[Point],
+    found: Mapping[int, list[Row]],
 ) -> Table:
     # A parameter such as `competitor` would hide the column of that name. The SOA is that column.
     names = {
-        axis: f"varied_{name}" if name in subject.columns and name == axis else name for axis, name in varied.items()
+        axis: f"varied_{name}" if name in subject.columns and name == axis else name
+        for axis, name in varied.items()
     }
     rows = [
         row | {names[axis]: int(value) if axis == SOA else value for axis, value in point.items()}

@@ -16,12 +16,10 @@ from netc.base.errors import NetcError, UsageError, require_range
 from netc.base.files import CHECKPOINT_SUFFIX, WEIGHTS_SUFFIX, PathLike, one_command, write_atomically
 from netc.base.notices import Progress, log, no_progress
 from netc.base.results import Table, claim_table
+from netc.ir.fingerprint import fingerprint
 from netc.ir.network import Network
 from netc.ir.weights import CurvePoint, Weights
-from netc.ir.fingerprint import fingerprint
 from netc.stored import read_trained
-from netrun.learning.schedule import Schedule
-from netrun.learning.updates import Marks, Updater, initial_blocks
 from netrun.engine.weights import (
     changes_since,
     encoded,
@@ -32,6 +30,8 @@ from netrun.engine.weights import (
     starting_blocks,
     with_weights,
 )
+from netrun.learning.schedule import Schedule
+from netrun.learning.updates import Marks, Updater, initial_blocks
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
 
@@ -76,7 +76,9 @@ def train(
     network = netc.load(network)
     options = _Options(seed=seed, updates=updates, threads=threads, resume=resume, force=force, save=save)
     if not network.layout.layers:
-        raise NetcError(f"{network.name} has no layers to train; 'netrun fit' finds values for its parameters")
+        raise NetcError(
+            f"{network.name} has no layers to train; 'netrun fit' finds values for its parameters"
+        )
     if network.parts and not network.layout.learners():
         if output is not None or parameters:
             raise UsageError(f"{network.name} has no weights but its parts', so -o and --set do not apply")
@@ -102,10 +104,11 @@ def train(
     with outputs.locked(path):
         _claim_checkpoint(checkpoint, resume, force)
         network = _with_trained_parts(network, options, progress, anew=False)
-        if resume:
-            start = _resumed(network, checkpoint, options, overrides)
-        else:
-            start = _start(network, options, overrides)
+        start = (
+            _resumed(network, checkpoint, options, overrides)
+            if resume
+            else _start(network, options, overrides)
+        )
         weights = _run(network, start, checkpoint, output, progress)
         outputs.write(path, outputs.WEIGHTS, encoded(path, network, weights), force)
         checkpoint.unlink(missing_ok=True)
@@ -121,8 +124,7 @@ def _beside(weights: Path, suffix: str) -> Path:
     return weights.with_name((weights.stem if is_ours else weights.name) + suffix)
 
 
-def _start(
-network: Network, options: _Options, overrides: dict[str, float]) -> Weights:
+def _start(network: Network, options: _Options, overrides: dict[str, float]) -> Weights:
     """The record of a training that has made no update yet."""
     if network.weights:
         log.info(f"going on from weights that have had {network.weights.updates:,} updates")
@@ -142,9 +144,7 @@ network: Network, options: _Options, overrides: dict[str, float]) -> Weights:
     )
 
 
-def _with_trained_parts(
-    network: Network, options: _Options, progress: Progress, *, anew: bool
-) -> Network:
+def _with_trained_parts(network: Network, options: _Options, progress: Progress, *, anew: bool) -> Network:
     """The first stage: train each part that has no weights or, if `anew`, none of the user's."""
     parts = []
     for part in network.parts:

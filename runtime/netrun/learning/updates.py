@@ -10,17 +10,17 @@ import numpy as np
 from netc.base.errors import NetcError
 from netc.ir.arrays import Floats
 from netc.ir.groups import LSTM, LSTM_GATES
-from netc.ir.recipe import Phase
 from netc.ir.network import Network
 from netc.ir.parameters import calculate
-from netrun.kernels.arrays import Array, aligned
-from netrun.kernels.unrolled.lstm import FORGET
-from netrun.kernels.unrolled.layout import Objective
-from netrun.kernels.unrolled.optimisers import Learner, Optimiser, Step, apply, pool_gradients
-from netrun.kernels.unrolled.passes import backward, forward
-from netrun.kernels.noise import stream_key
+from netc.ir.recipe import Phase
 from netrun.engine.packing import STEPS, Packing
 from netrun.engine.patterns import code_words
+from netrun.kernels.arrays import Array, aligned
+from netrun.kernels.noise import stream_key
+from netrun.kernels.unrolled.layout import Objective
+from netrun.kernels.unrolled.lstm import FORGET
+from netrun.kernels.unrolled.optimisers import Learner, Optimiser, Step, apply, pool_gradients
+from netrun.kernels.unrolled.passes import backward, forward
 
 T = TypeVar("T")
 
@@ -107,7 +107,9 @@ class Updater:
         packing = self.packing
         layers = packing.graph.layers
         layout = self._network.layout
-        needed = layout.feeders(index for index in packing.reached(learners) if self._network.groups[index].is_output)
+        needed = layout.feeders(
+            index for index in packing.reached(learners) if self._network.groups[index].is_output
+        )
         if not needed:
             raise NetcError("nothing can be trained: every layer that an output depends on is frozen")
         layers["takes_error"] = np.isin(range(len(layers)), list(packing.reached(learners) & needed))
@@ -140,7 +142,10 @@ class Updater:
     def chance_loss(self) -> float:
         """The cross-entropy of a word when every output unit is at 0.5."""
         outputs = [index for index, group in enumerate(self._network.groups) if group.is_output]
-        units = (self.words.length[self.packing.clocks[index]].mean() * self.packing.sizes[index] for index in outputs)
+        units = (
+            self.words.length[self.packing.clocks[index]].mean() * self.packing.sizes[index]
+            for index in outputs
+        )
         return float(sum(units)) * math.log(2)
 
     def _on_all_threads(self, work: Callable[[int], T]) -> list[T]:

@@ -4,8 +4,8 @@ from itertools import groupby
 
 from netc.base.results import Row, Table
 from netc.base.terminal import aligned
-from netrun.intervals import wilson
 from netc.ir.task import STALLED
+from netrun.intervals import wilson
 from netrun.tasks.latencies import QUANTILES
 from netrun.tasks.summaries import by_category
 
@@ -85,5 +85,9 @@ def _latency(row: Row) -> str:
         return ""
     quantiles = ", ".join(f"{row[name]:.4g}" for name in QUANTILES)
     shares = ", ".join(f"{share:g}" for share in QUANTILES.values())
-    spread = f"; SD {row['latency_sd']:.3g}; quantiles {quantiles} (at {shares})" if row["latency_sd"] else ", in every run"
+    spread = (
+        f"; SD {row['latency_sd']:.3g}; quantiles {quantiles} (at {shares})"
+        if row["latency_sd"]
+        else ", in every run"
+    )
     return f"\nLatency when right: mean {row['latency']:.4g}{spread}\n"

@@ -9,17 +9,17 @@ import numpy as np
 from attrs import Factory, define
 
 from netc.base.errors import UsageError, unknown
-from netc.ir.network import Network
-from netc.ir.task import CORRECT
-from netrun.tasks import latencies
-from netrun.tasks.job import task_of
 from netc.base.figures import drawing, save_figure
 from netc.base.files import PathLike
 from netc.base.results import Row, Table
 from netc.base.terminal import aligned
+from netc.ir.network import Network
+from netc.ir.task import CORRECT
 from netrun.experiments.grid import SEED
 from netrun.intervals import wilson
 from netrun.reports.production import percent
+from netrun.tasks import latencies
+from netrun.tasks.job import task_of
 
 SWEEP_PLOT = "plot of a sweep"
 MEASURES = (*latencies.COLUMNS, "steps")  # of the right responses; a category's name stands for its share
@@ -108,7 +108,9 @@ def describe_sweep(table: Table, measure: str | None = None) -> str:
     for key, tally in _tallies(table, names).items():
         right, *wrong = (percent(tally.share(category)) for category in labels)
         interval = " - ".join(map(percent, wilson(tally.counts[_RIGHT], tally.total)))
-        lines.append([*key, f"{tally.total:,}", right, interval, *wrong, *(tally.estimate(name)[0] for name in timed)])
+        lines.append(
+            [*key, f"{tally.total:,}", right, interval, *wrong, *(tally.estimate(name)[0] for name in timed)]
+        )
     right, *wrong = labels.values()
     text = aligned([*names, "runs", right, "95% interval", *wrong, *timed], lines)
     for problem, count in Counter(row["problem"] for row in table if row.get("problem")).items():

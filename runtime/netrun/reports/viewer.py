@@ -102,7 +102,9 @@ def view(
     """Write a page for some runs of one target, given by their numbers."""
     parameters = with_noise(parameters, noise)
     conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, pairs=pairs)
-    job = Job(netc.load(network), overridden(targets_from(target), competitor=competitor, prime=prime, soa=soa))
+    job = Job(
+        netc.load(network), overridden(targets_from(target), competitor=competitor, prime=prime, soa=soa)
+    )
     item = job.items[0]
     title = f"{job.network.name}: {target or item.name}"
     if item.competitor:
@@ -128,7 +130,9 @@ def view_reading(
 ) -> None:
     """Write a page for the first run of each of the first few words."""
     parameters = with_noise(parameters, noise)
-    conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads)
+    conditions = Conditions(
+        parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads
+    )
     job = Job(netc.load(network), words_from(words)[:MOST_SCENES], strict=False)
     if not job.items:
         raise NetcError(f"{path}: no word could be read, so there is nothing to show")
@@ -136,9 +140,13 @@ def view_reading(
     _write(path, force, f"{job.network.name} reads", job, job.simulator(conditions), shown)
 
 
-def _write(path: PathLike, force: bool, title: str, job: Job, simulator: Simulator, shown: Sequence[_Shown]) -> None:
+def _write(
+    path: PathLike, force: bool, title: str, job: Job, simulator: Simulator, shown: Sequence[_Shown]
+) -> None:
     network = job.network
-    layers = [index for index in watchable_layers(network) if not isinstance(network.groups[index].rule, Dropout)]
+    layers = [
+        index for index in watchable_layers(network) if not isinstance(network.groups[index].rule, Dropout)
+    ]
     scenes = []
     for place, run, heading in shown:
         replay = Replay(job, simulator, place, run, layers)
@@ -151,7 +159,15 @@ def _write(path: PathLike, force: bool, title: str, job: Job, simulator: Simulat
             _add_pools(scene, simulator, replay.pools, is_slip=category != replay.item.right)
         scenes.append(scene)
     content = {"has_layers": bool(layers), "has_pools": bool(network.names), "width": pictures.WIDTH}
-    write_page(path, VIEW, force, title=title, about=simulator.provenance(), scenes=msgspec.to_builtins(scenes), **content)
+    write_page(
+        path,
+        VIEW,
+        force,
+        title=title,
+        about=simulator.provenance(),
+        scenes=msgspec.to_builtins(scenes),
+        **content,
+    )
 
 
 def _thousandths(activations: Array) -> list[list[int]]:
@@ -161,7 +177,11 @@ def _thousandths(activations: Array) -> list[list[int]]:
 def _add_layers(scene: _Scene, simulator: Simulator, activations: Mapping[int, Array]) -> None:
     """The moments are the input's steps, then one for the layers that run once, then the output's steps."""
     network = simulator.network
-    inputs = {network.groups[index].port: len(activations[index]) for index in activations if network.groups[index].is_input}
+    inputs = {
+        network.groups[index].port: len(activations[index])
+        for index in activations
+        if network.groups[index].is_input
+    }
     scene.moments += [f"input step {step + 1}" for step in range(max(inputs.values()))]
     once = len(scene.moments)
     if any(isinstance(network.layout.clocks[index], Once) for index in activations):
@@ -174,12 +194,16 @@ def _add_layers(scene: _Scene, simulator: Simulator, activations: Mapping[int, A
             starts[index] = 0 if clock.port in inputs else len(scene.moments)
         units = list(network.codings[group.port].units[:_MOST_UNITS]) if group.port >= 0 else None
         frames = _thousandths(steps[:, :_MOST_UNITS])
-        scene.layers.append(_Strip(group.name, starts[index], units, frames, getattr(clock, "reverse", False)))
+        scene.layers.append(
+            _Strip(group.name, starts[index], units, frames, getattr(clock, "reverse", False))
+        )
     output = network.task.reading
     threshold = list(simulator.values.values())[network.task.threshold]
     chunks, _ = network.codings[network.groups[output].port].decode(activations[output], threshold)
     scene.events = [_Said(starts[output] + step, " ".join(chunk) + " ") for step, chunk in enumerate(chunks)]
-    scene.moments += [f"output step {step + 1}" for step in range(starts[output] + len(chunks) - len(scene.moments))]
+    scene.moments += [
+        f"output step {step + 1}" for step in range(starts[output] + len(chunks) - len(scene.moments))
+    ]
 
 
 def _add_pools(scene: _Scene, simulator: Simulator, playback: Playback, *, is_slip: bool) -> None:
@@ -191,7 +215,9 @@ def _add_pools(scene: _Scene, simulator: Simulator, playback: Playback, *, is_sl
     for node, box in laid.nodes.items():
         role = network.groups[network.group_of[node]].role
         label = network.labels[node][:200]
-        scene.nodes.append(_Node(box.text, box.x, box.y, box.width, label, role == Role.CONTROL, role == Role.STEM))
+        scene.nodes.append(
+            _Node(box.text, box.x, box.y, box.width, label, role == Role.CONTROL, role == Role.STEM)
+        )
     for link in pictures.drawn_links(network, laid)[:_MOST_LINKS]:
         inhibits = bool(links.factor[link] * numbers[links.parameter[link]] < 0)
         scene.links.append((place[links.sender[link]], place[links.receiver[link]], inhibits))

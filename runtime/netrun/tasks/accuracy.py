@@ -27,10 +27,14 @@ def accuracy(
     simulator = Simulator(netc.load(network), Conditions(weights=weights, threads=threads))
     corpus = simulator.network.corpus
     if not corpus.words:
-        raise NetcError(f"{simulator.network.name} has no corpus; netrun.evaluate scores the words that it knows")
+        raise NetcError(
+            f"{simulator.network.name} has no corpus; netrun.evaluate scores the words that it knows"
+        )
     table = []
     for name in corpus.sets:
         if rows := corpus.distinct_rows(name):
             correct = sum(read_rows(simulator, rows)[1])
-            table.append({"set": name, "words": len(rows), "correct": correct, "accuracy": correct / len(rows)})
+            table.append(
+                {"set": name, "words": len(rows), "correct": correct, "accuracy": correct / len(rows)}
+            )
     return Table.of(table, simulator.provenance(), kind="accuracy")

@@ -75,7 +75,9 @@ class Inflecting(Task):
             "slots": slots,
             "source": source,
             "real_word": self.forms.is_word(said),
-            "keeps_harmony": phonology.keeps_harmony(written, said) if written and phonology.harmonies else None,
+            "keeps_harmony": phonology.keeps_harmony(written, said)
+            if written and phonology.harmonies
+            else None,
         }
 
     def _rival(self, item: Item) -> Word:

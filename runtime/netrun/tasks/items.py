@@ -18,7 +18,7 @@ from netrun.tasks.forms import Form
 NO_COMPETITOR = "none"
 
 _PRIMING = {"prime": ["primes"], "soa": ["soas"]}
-_WORD_HEADINGS = ("spelling", "words", "item", "stimulus", "nonword", "string", "orthography", "target")
+WORD_HEADINGS = ("spelling", "words", "item", "stimulus", "nonword", "string", "orthography", "target")
 
 
 @frozen
@@ -66,10 +66,12 @@ def targets_from(wanted: Wanted) -> list[Request]:
 
 
 def words_from(wanted: Wanted) -> list[Request]:
-    return _requests(wanted, "word", _WORD_HEADINGS, _PRIMING)
+    return _requests(wanted, "word", WORD_HEADINGS, _PRIMING)
 
 
-def _requests(wanted: Wanted, column: str, aliases: Sequence[str], optional: dict[str, list[str]]) -> list[Request]:
+def _requests(
+    wanted: Wanted, column: str, aliases: Sequence[str], optional: dict[str, list[str]]
+) -> list[Request]:
     if not isinstance(wanted, os.PathLike):
         listed = [wanted] if isinstance(wanted, str) else wanted
         return [Request(normal(each)) if isinstance(each, str) else each for each in listed]
@@ -88,7 +90,11 @@ def _requests(wanted: Wanted, column: str, aliases: Sequence[str], optional: dic
 
 
 def overridden(
-    requests: list[Request], *, competitor: str | None = None, prime: str | None = None, soa: int | None = None
+    requests: list[Request],
+    *,
+    competitor: str | None = None,
+    prime: str | None = None,
+    soa: int | None = None,
 ) -> list[Request]:
     """An option holds for every item, whatever its row says."""
     if competitor:

@@ -61,7 +61,9 @@ class Job:
         self._strict = strict
         self._marks: dict[tuple[object, ...], Row] = {}
         if not network.ticks.states and any(request.prime for request in requests):
-            raise NetcError(f"{network.name} does not run in time, so a prime cannot act on it; try reading_aloud.net")
+            raise NetcError(
+                f"{network.name} does not run in time, so a prime cannot act on it; try reading_aloud.net"
+            )
         for place, request in enumerate(requests):
             try:
                 self.items[place] = self._item(request)
@@ -76,7 +78,9 @@ class Job:
             return item
         soa = _WHOLE_NUMBER.fullmatch(request.soa.replace("\N{MINUS SIGN}", "-"))
         if request.soa and not (soa and abs(int(soa[1])) <= limits.STEPS):
-            raise NetcError(f"the SOA is a whole number of steps, up to {limits.STEPS:,}, and not '{request.soa}'")
+            raise NetcError(
+                f"the SOA is a whole number of steps, up to {limits.STEPS:,}, and not '{request.soa}'"
+            )
         prime = self.task.prime(request.prime)
         return evolve(item, prime=prime, soa=int(soa[1]) if soa else None, stems=item.stems | prime.stems)
 
@@ -93,7 +97,9 @@ class Job:
         self.check(conditions.parameters, simulator.values)
         return simulator
 
-    def check(self, overrides: Mapping[str, float], values: Mapping[str, float], *, varied: bool = False) -> None:
+    def check(
+        self, overrides: Mapping[str, float], values: Mapping[str, float], *, varied: bool = False
+    ) -> None:
         """Refuse an override that could change nothing, unless it is one of many that are `varied`."""
         if not self.network.ticks.states:
             return
@@ -110,7 +116,9 @@ class Job:
             if reason:
                 raise NetcError(f"setting '{name}' would change nothing: {reason}")
         if self._is_contested and values["competitor"] == 0 and "competitor" not in overrides:
-            raise NetcError("the competitor would start at 0; give its activation, as in: run { competitor = 0.45 }")
+            raise NetcError(
+                "the competitor would start at 0; give its activation, as in: run { competitor = 0.45 }"
+            )
 
     def trials(self, simulator: Simulator) -> dict[int, Trial]:
         """By place. A repeat draws noise of its own, since its runs are counted as new ones."""
@@ -153,7 +161,9 @@ class Job:
                     results[place] = Result(place, item, [], self._refused(place, problem))
                     continue
                 usual = baseline.outcomes[index]
-                fails = screened and (not usual or self.category(item, max(usual, key=_commonness)) != item.right)
+                fails = screened and (
+                    not usual or self.category(item, max(usual, key=_commonness)) != item.right
+                )
                 results[place] = Result(place, item, responses.outcomes[index], "", fails)
         return [results[place] for place in range(len(self.requests))]
 

@@ -13,7 +13,7 @@ QUANTILES = {f"latency_q{percent}": percent / 100 for percent in (10, 30, 50, 70
 COLUMNS = ("latency", "latency_sd", *QUANTILES)
 SPREAD = "latencies"  # a row keeps its distribution under this key, which is no column
 
-Spread = Sequence[Sequence[float]]
+Spread = Sequence[tuple[float, int]]
 
 
 def summarised(spread: Spread) -> Row:
@@ -27,7 +27,9 @@ def summarised(spread: Spread) -> Row:
     total = counts.sum()
     mean = float(values @ counts / total)
     ranks = np.array(list(QUANTILES.values())) * (total - 1)
-    below, above = (values[np.searchsorted(np.cumsum(counts), at, "right")] for at in (np.floor(ranks), np.ceil(ranks)))
+    below, above = (
+        values[np.searchsorted(np.cumsum(counts), at, "right")] for at in (np.floor(ranks), np.ceil(ranks))
+    )
     quantiles = below + (above - below) * (ranks % 1)
     sd = math.sqrt((values - mean) ** 2 @ counts / (total - 1))
     return dict(zip(COLUMNS, [mean, sd, *quantiles.tolist()], strict=True)) | {SPREAD: spread}

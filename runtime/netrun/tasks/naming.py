@@ -60,7 +60,9 @@ def name(
     A word that cannot be read gets the reason, and the rest go on.
     """
     parameters = with_noise(parameters, noise)
-    conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads, latency=latency)
+    conditions = Conditions(
+        parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads, latency=latency
+    )
     requests = overridden(words_from(words), prime=prime, soa=soa)
     job = Job(netc.load(network), requests, strict=False)
     wanted = rows.checked_runs(job, runs, each_run=each_run)
@@ -88,7 +90,9 @@ def decide(
 ) -> Table:
     """Call each string a word or a nonword, with a latency for either answer."""
     parameters = with_noise(parameters, noise)
-    conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads)
+    conditions = Conditions(
+        parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads
+    )
     requests = overridden(words_from(words), prime=prime, soa=soa)
     job = Job(netc.load(network), requests, strict=False)
     if not job.network.decides:

@@ -9,7 +9,6 @@ from netc.base.results import Table
 from netc.ir.network import Network
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import Lesion
-from netrun.engine.simulator import Simulator
 from netrun.tasks import rows
 from netrun.tasks.items import Wanted, overridden, targets_from
 from netrun.tasks.job import Job
@@ -43,7 +42,9 @@ def produce(
     With `each_run`, there is a row for each run. With `pairs`, each item runs among just its own stems.
     """
     parameters = with_noise(parameters, noise)
-    conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads, pairs=pairs)
+    conditions = Conditions(
+        parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads, pairs=pairs
+    )
     requests = overridden(targets_from(target), competitor=competitor, prime=prime, soa=soa)
     job = Job(netc.load(network), requests, strict=isinstance(target, str))
     wanted = rows.checked_runs(job, runs, first_run, each_run)
@@ -52,7 +53,9 @@ def produce(
     if each_run:
         rows.require_latencies(simulator, rows.outcomes_of(results))
         columns = rows.columns_of(job, rows.RUN_COLUMNS)
-        return Table(columns, rows.run_rows(job, simulator, results), simulator.provenance(), kind=rows.EACH_RUN)
+        return Table(
+            columns, rows.run_rows(job, simulator, results), simulator.provenance(), kind=rows.EACH_RUN
+        )
     outputs = rows.output_rows(job, simulator, results)
     total = sum(row["count"] for row in outputs)
     summary = {
@@ -60,4 +63,6 @@ def produce(
         "categories": job.task.categories,
         "pooled": pooled(outputs, job.task.categories),
     }
-    return Table(rows.columns_of(job, rows.OUTPUT_COLUMNS), outputs, simulator.provenance(), summary, PRODUCTION)
+    return Table(
+        rows.columns_of(job, rows.OUTPUT_COLUMNS), outputs, simulator.provenance(), summary, PRODUCTION
+    )

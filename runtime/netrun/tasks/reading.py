@@ -47,7 +47,9 @@ class Reading(Task):
     def corpus_items(self, rows: list[int]) -> list[Item]:
         """Rows of the corpus as they are, each intended as it was taught."""
         corpus, codings = self._corpus, self._network.codings
-        inputs = zip(*(corpus.symbols(codings[port].alphabet.column, rows) for port in self.ports), strict=True)
+        inputs = zip(
+            *(corpus.symbols(codings[port].alphabet.column, rows) for port in self.ports), strict=True
+        )
         return [
             Item(corpus.words[row], intended, symbols=dict(zip(self.ports, words, strict=True)))
             for row, intended, words in zip(rows, self.taught(rows), inputs, strict=True)
@@ -78,7 +80,9 @@ class Reading(Task):
             return CORRECT
         if not self._phonology:
             return OTHER
-        return slips.classify(self._phonology, self._network.task.slips, item.intended or (), outcome.said, ())
+        return slips.classify(
+            self._phonology, self._network.task.slips, item.intended or (), outcome.said, ()
+        )
 
     def details(self, item: Item, said: Word) -> Row:
         details: Row = {"real_word": " ".join(said) in self._outputs}
@@ -102,7 +106,9 @@ class Reading(Task):
     @cached_property
     def _rows_by_input(self) -> dict[str, list[int]]:
         rows = defaultdict(list)
-        for row, cell in enumerate(self._corpus.columns[self._network.codings[self.ports[0]].alphabet.column]):
+        for row, cell in enumerate(
+            self._corpus.columns[self._network.codings[self.ports[0]].alphabet.column]
+        ):
             rows[cell].append(row)
         return rows
 

@@ -37,7 +37,9 @@ def unit_names(network: Network, group: int, size: int) -> list[str]:
 class Replay:
     """`layers` are those whose activations are kept. The pools can be asked for any nodes afterwards."""
 
-    def __init__(self, job: Job, simulator: Simulator, place: int, run: int, layers: Collection[int] = ()) -> None:
+    def __init__(
+        self, job: Job, simulator: Simulator, place: int, run: int, layers: Collection[int] = ()
+    ) -> None:
         require_range("the run number", run, 1, limits.RUNS)
         self.run = run
         self._simulator = simulator
@@ -53,7 +55,9 @@ class Replay:
 
     @cached_property
     def pools(self) -> Playback | None:
-        return self._simulator.playback(self._trial, self.run) if self._simulator.network.ticks.states else None
+        return (
+            self._simulator.playback(self._trial, self.run) if self._simulator.network.ticks.states else None
+        )
 
 
 def leading_nodes(playback: Playback, most: int) -> list[int]:
@@ -69,7 +73,9 @@ def leading_nodes(playback: Playback, most: int) -> list[int]:
     states = network.ticks.states
     for index, state in enumerate(states):
         if state.kind == Kind.JUNCTION:  # its valves took part if a control node beside it did
-            beside = [other.node for other in states[max(0, index - 1) : index + 2] if other.kind < Kind.JUNCTION]
+            beside = [
+                other.node for other in states[max(0, index - 1) : index + 2] if other.kind < Kind.JUNCTION
+            ]
             took_part[[route.valve for route in state.routes]] = took_part[beside].any()
     said = list(playback.count.said)
     took_part[said] = True

@@ -25,7 +25,9 @@ class Responding(Task):
         self._says_no = network.decides
         nodes = (node for area in areas if area.response != NONWORD for node in network.nodes_of(area.group))
         self._words = {network.names[node]: float(network.frequency[node]) for node in nodes}
-        categories = [name for target in patterns.targets for name in (*target.responses.values(), target.otherwise)]
+        categories = [
+            name for target in patterns.targets for name in (*target.responses.values(), target.otherwise)
+        ]
         if self._slots:
             categories += [CORRECT, NONWORD, OTHER] if self._says_no else [CORRECT, OTHER]
         self.categories = tuple(dict.fromkeys([*categories, STALLED]))
@@ -42,7 +44,9 @@ class Responding(Task):
             raise NetcError(unknown("target", name, self._targets))
         letters, nodes = self._typed(name)
         is_nonword = self._says_no and letters not in self._words and BLANK not in letters
-        return Item(letters, (letters,), [Input(node) for node in nodes], right=NONWORD if is_nonword else CORRECT)
+        return Item(
+            letters, (letters,), [Input(node) for node in nodes], right=NONWORD if is_nonword else CORRECT
+        )
 
     def prime(self, text: str) -> Item:
         name = normal(text).strip()
@@ -70,7 +74,11 @@ class Responding(Task):
         return letters, nodes
 
     def vocabulary(self) -> dict[str, float]:
-        typed = {word: count for word, count in self._words.items() if self._slots and len(word) == len(self._slots)}
+        typed = {
+            word: count
+            for word, count in self._words.items()
+            if self._slots and len(word) == len(self._slots)
+        }
         return typed | {name: self._words.get(name, 0.0) for name in self._targets}
 
     def category(self, item: Item, outcome: Outcome) -> str:
@@ -85,4 +93,6 @@ class Responding(Task):
 def _inputs(pattern: Pattern) -> Iterator[Input]:
     for given in pattern.inputs:
         for node in given.nodes:
-            yield Input(node, given.level, given.manner, cue=given.cue, onset=given.onset, duration=given.duration)
+            yield Input(
+                node, given.level, given.manner, cue=given.cue, onset=given.onset, duration=given.duration
+            )

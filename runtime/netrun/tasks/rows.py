@@ -26,14 +26,27 @@ OUTPUT_COLUMNS = (
     *_OF_ERRORS,
     *latencies.COLUMNS,
 )
-RUN_COLUMNS = ("target", "output", "category", "run", "latency", "steps", "competitor", "item", "intended", *_OF_ERRORS)
+RUN_COLUMNS = (
+    "target",
+    "output",
+    "category",
+    "run",
+    "latency",
+    "steps",
+    "competitor",
+    "item",
+    "intended",
+    *_OF_ERRORS,
+)
 
 
 def checked_runs(job: Job, runs: int, first_run: int = 1, each_run: bool = False) -> Runs:
     require_range("runs", runs, 1, limits.RUNS)
     require_range("the run number", first_run, 1, limits.RUNS)
     if each_run and runs * len(job.requests) > limits.RUN_ROWS:
-        raise UsageError(f"--each-run gives at most {limits.RUN_ROWS:,} rows, not {runs * len(job.requests):,}")
+        raise UsageError(
+            f"--each-run gives at most {limits.RUN_ROWS:,} rows, not {runs * len(job.requests):,}"
+        )
     return Runs(runs, first_run, each_run)
 
 
@@ -49,7 +62,9 @@ def _with_extras(job: Job, own: Sequence[str]) -> Sequence[str]:
     return (*own, "note") if job.network.codings and "note" not in own else own
 
 
-def about_items(job: Job, simulator: Simulator, results: Iterable[Result], own: Sequence[str]) -> Iterator[Row]:
+def about_items(
+    job: Job, simulator: Simulator, results: Iterable[Result], own: Sequence[str]
+) -> Iterator[Row]:
     """For each result: the cells that are the same in all its rows."""
     own = _with_extras(job, own)
     for place, item, _, problem, _ in results:
@@ -87,12 +102,17 @@ def output_rows(job: Job, simulator: Simulator, results: Sequence[Result]) -> li
         for outcome in result.outcomes:
             alike[outcome.said, outcome.stalled].append(outcome)
         runs = sum(outcome.count for outcome in result.outcomes)
-        own = [about | _of_output(job, result, outcomes[0]) | counted(outcomes, runs) for outcomes in alike.values()]
+        own = [
+            about | _of_output(job, result, outcomes[0]) | counted(outcomes, runs)
+            for outcomes in alike.values()
+        ]
         rows += sorted(own, key=commonest_first)
     return rows
 
 
-def run_rows(job: Job, simulator: Simulator, results: Sequence[Result], own: Sequence[str] = RUN_COLUMNS) -> list[Row]:
+def run_rows(
+    job: Job, simulator: Simulator, results: Sequence[Result], own: Sequence[str] = RUN_COLUMNS
+) -> list[Row]:
     """A row for each run of each item."""
     rows = []
     for result, about in zip(results, about_items(job, simulator, results, own), strict=True):

@@ -11,7 +11,9 @@ def categories(kinds: Sequence[Slip]) -> tuple[str, ...]:
     return (CORRECT, *(kind.name for kind in kinds), STALLED, OTHER)
 
 
-def classify(phonology: Phonology, kinds: Sequence[Slip], intended: Sounds, said: Sounds, rival: Sounds = ()) -> str:
+def classify(
+    phonology: Phonology, kinds: Sequence[Slip], intended: Sounds, said: Sounds, rival: Sounds = ()
+) -> str:
     """The kind of a wrong output that did not stall. `rival` is the competitor's word."""
     wanted, got, other = (phonology.syllabify(word) for word in (intended, said, rival))
     if len(wanted) != len(got):

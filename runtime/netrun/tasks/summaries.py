@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from netc.base.results import Row, Table
+from netc.ir.task import STALLED
 from netrun.intervals import wilson
-from netrun.production import slips
-from netrun.tasks.slips import REFUSED
+from netrun.tasks import latencies
+from netrun.tasks.rows import REFUSED
 
 _OF_ONE_OUTPUT = ("steps", "slots", "source", "real_word", "keeps_harmony", "problem")
 

@@ -26,7 +26,9 @@ def trial_of(item: Item, values: Mapping[str, float], numbers: Sequence[float]) 
     shown = Showing(item.prime.symbols or {}, -soa, duration, values[PRIME_STRENGTH])
     primed = [_event(given, shown, numbers) for given in item.prime.inputs]
     stream = (item.name, item.competitor, f"prime {item.prime.name}", f"soa {soa}")
-    return Trial(stream, [*_giving_way(primed, events), *events], target, shown if shown.symbols else None, item.stems)
+    return Trial(
+        stream, [*_giving_way(primed, events), *events], target, shown if shown.symbols else None, item.stems
+    )
 
 
 def _event(given: Input, showing: Showing, numbers: Sequence[float]) -> Event:

@@ -42,7 +42,9 @@ def trace(
     """
     parameters = with_noise(parameters, noise)
     conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, pairs=pairs)
-    job = Job(netc.load(network), overridden(targets_from(target), competitor=competitor, prime=prime, soa=soa))
+    job = Job(
+        netc.load(network), overridden(targets_from(target), competitor=competitor, prime=prime, soa=soa)
+    )
     simulator = job.simulator(conditions)
     layers, others = layers_among(job.network, nodes)
     replay = Replay(job, simulator, 0, run, layers)
@@ -55,7 +57,9 @@ def trace(
         pools = replay.pools.network
         chosen = list(dict.fromkeys(node for name in others for node in find_nodes(pools, name)))
         chosen = chosen or list(range(len(pools.names)))
-        rows += _long_rows(replay.pools.activations(chosen), replay.pools.steps, [pools.labels[n] for n in chosen])
+        rows += _long_rows(
+            replay.pools.activations(chosen), replay.pools.steps, [pools.labels[n] for n in chosen]
+        )
     item = replay.item
     about: Row = {"target": target or item.name, "competitor": item.competitor or NO_COMPETITOR, "run": run}
     if item.prime:
@@ -94,7 +98,9 @@ def activations(
 ) -> Table:
     """A layer's or pool's activations while words are read: a row for each word and step, and a column for each unit."""
     parameters = with_noise(parameters, noise)
-    conditions = Conditions(parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads)
+    conditions = Conditions(
+        parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads
+    )
     job = Job(netc.load(network), words_from(words), strict=False)
     network = job.network
     pools = [index for index, group in enumerate(network.groups) if group.labels]

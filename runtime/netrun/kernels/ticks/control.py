@@ -13,7 +13,19 @@ from netc.ir.projections import LINK_TIMINGS, Timing
 from netc.ir.stages import Kind
 from netrun.kernels.arrays import Array, Index
 from netrun.kernels.jit import inline
-from netrun.kernels.lanes import WIDTH, Lanes, first_of, fma, lane_bits, load, maximum, minimum, splat, store, where
+from netrun.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    first_of,
+    fma,
+    lane_bits,
+    load,
+    maximum,
+    minimum,
+    splat,
+    store,
+    where,
+)
 from netrun.kernels.ticks.layout import NEVER, Block, Net, Outputs
 from netrun.kernels.ticks.resting import wake
 from netrun.kernels.ticks.spreading import clipped, output_of

@@ -24,7 +24,10 @@ def drive(net: Net, items: Items, block: Block, lanes: int, step: int) -> None:
     for lane in range(lanes):
         for number in range(items.first_event[block.item[lane]], items.first_event[block.item[lane] + 1]):
             event = items.events[np.uint64(number)]
-            if event.manner == Manner.DRIVE.value and 0 <= age_of(event, block, lane, step - 1) < event.duration:
+            if (
+                event.manner == Manner.DRIVE.value
+                and 0 <= age_of(event, block, lane, step - 1) < event.duration
+            ):
                 if block.asleep[event.node]:
                     wake(net, block, np.int64(event.node))
                 block.net_input[event.node, lane] += event.level

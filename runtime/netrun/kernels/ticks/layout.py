@@ -25,7 +25,14 @@ class Update(IntEnum):
 # A leaky pool's `decay` is its rate.
 POOL = record(
     [
-        *(("start", "i4"), ("stop", "i4"), ("rule", "u4"), ("activation", "u4"), ("sleeps", "u4"), ("runaway", "f4")),
+        *(
+            ("start", "i4"),
+            ("stop", "i4"),
+            ("rule", "u4"),
+            ("activation", "u4"),
+            ("sleeps", "u4"),
+            ("runaway", "f4"),
+        ),
         *((name, "f4") for name in DYNAMICS),
     ]
 )
@@ -39,7 +46,9 @@ STATE = record(
 )
 AREA = record([("pool", "u4"), ("criterion", "f4")])  # the same
 ROUTE = record([("valve", "u4"), ("destination", "i4")])
-EVENT = record([("node", "u4"), *((name, "i4") for name in ("manner", "cue", "onset", "duration")), ("level", "f4")])
+EVENT = record(
+    [("node", "u4"), *((name, "i4") for name in ("manner", "cue", "onset", "duration")), ("level", "f4")]
+)
 
 NEVER = 2**24  # the step at which a finished run is next due
 

@@ -6,12 +6,12 @@ from netc.base.limits import WORD_LENGTH
 from netc.ir.arrays import NONE
 from netrun.kernels.jit import inline, kernel
 from netrun.kernels.lanes import WIDTH, lane_bits, load, store
+from netrun.kernels.noise import scramble
 from netrun.kernels.ticks.control import advance
+from netrun.kernels.ticks.inputs import drive, impose
 from netrun.kernels.ticks.layout import NEVER, Block, Items, Net, Outputs
 from netrun.kernels.ticks.resting import rest
-from netrun.kernels.ticks.inputs import drive, impose
 from netrun.kernels.ticks.spreading import add_noise, send, update
-from netrun.kernels.noise import scramble
 
 
 @inline
@@ -47,9 +47,10 @@ def sign(outputs: Outputs, run: int, item: int) -> None:
     """Hash a finished run's output. One that is too long to keep counts as stalled."""
     outputs.stalled[run] |= outputs.length[run] > WORD_LENGTH
     outputs.length[run] = min(outputs.length[run], WORD_LENGTH)
-    signature = scramble(np.uint64(2 * item + outputs.stalled[run]), outputs.latency[run])
+    signature = scramble(np.uint64(2 * item + outputs.stalled[run]), 0)
+    signature = scramble(signature, outputs.latency[run])
     for position in range(outputs.length[run]):
-        signature += scramble(np.uint64(position << 32), outputs.said[run, position])
+        signature = scramble(signature, outputs.said[run, position])
     outputs.signature[run] = signature
 
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from netc.ir.projections import LINK_TIMINGS
-from netrun.kernels.units import activated, leaked
 from netrun.kernels.arrays import Index
 from netrun.kernels.jit import inline
 from netrun.kernels.lanes import (
@@ -22,10 +21,10 @@ from netrun.kernels.lanes import (
     store,
     where,
 )
+from netrun.kernels.noise import LARGEST, normal_pair, random_bits, scramble
 from netrun.kernels.ticks.layout import Block, Net, Update
 from netrun.kernels.ticks.resting import wake
-from netrun.kernels.noise import LARGEST, normal_pair, random_bits, scramble
-
+from netrun.kernels.units import activated, leaked
 
 
 @inline
@@ -123,7 +122,8 @@ def disturb(net: Net, block: Block, node: int, z: Lanes) -> None:
             sd = sqrt(fma(grown, grown, sd * sd))
         a = changed(a, z * sd, a, pool)
         overshoots = (
-            pool.rule != Update.INTERACTIVE.value or pool.noisiness + pool.noise_growth * pool.ceiling > 1 / LARGEST
+            pool.rule != Update.INTERACTIVE.value
+            or pool.noisiness + pool.noise_growth * pool.ceiling > 1 / LARGEST
         )
         store(block.activation, node * WIDTH, clipped(a, pool) if overshoots else a)
 

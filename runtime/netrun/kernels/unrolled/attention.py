@@ -6,7 +6,7 @@ from typing import Any
 from netrun.kernels.arrays import Array
 from netrun.kernels.jit import inline, subroutine, view
 from netrun.kernels.lanes import WIDTH, fma, load, store
-from netrun.kernels.unrolled.layout import Graph, Tile, Sequences
+from netrun.kernels.unrolled.layout import Graph, Sequences, Tile
 from netrun.kernels.unrolled.rows import sender_row
 from netrun.kernels.unrolled.units import dot, softmax
 

@@ -9,10 +9,10 @@ from netrun.kernels.arrays import Array
 from netrun.kernels.jit import inline, kernel
 from netrun.kernels.lanes import WIDTH, store
 from netrun.kernels.unrolled.attention import attend, attend_back
-from netrun.kernels.unrolled.perturbation import drop, jitter, row_key
-from netrun.kernels.unrolled.lstm import lstm_step, lstm_step_back
-from netrun.kernels.unrolled.layout import Graph, Objective, Operation, Tile, Sequences
+from netrun.kernels.unrolled.layout import Graph, Objective, Operation, Sequences, Tile
 from netrun.kernels.unrolled.leaky import leaky_step, leaky_step_back
+from netrun.kernels.unrolled.lstm import lstm_step, lstm_step_back
+from netrun.kernels.unrolled.perturbation import drop, jitter, row_key
 from netrun.kernels.unrolled.projections import (
     NET,
     add_gradients,

@@ -6,13 +6,15 @@ import numpy as np
 
 from netrun.kernels.jit import inline
 from netrun.kernels.lanes import WIDTH, fma, load, store, where
-from netrun.kernels.unrolled.layout import Graph, Objective, Tile, Sequences
-from netrun.kernels.unrolled.units import real
 from netrun.kernels.noise import normal_pair, scramble, unit_bits
+from netrun.kernels.unrolled.layout import Graph, Objective, Sequences, Tile
+from netrun.kernels.unrolled.units import real
 
 
 @inline
-def row_key(words: Sequences, tile: Tile, objective: Objective, layer: Any, index: int, row: int) -> np.uint64:
+def row_key(
+    words: Sequences, tile: Tile, objective: Objective, layer: Any, index: int, row: int
+) -> np.uint64:
     word = words.keys[tile.words[tile.member_of[layer.clock, row]]]
     return scramble(scramble(np.uint64(objective.key) ^ word, tile.step_of[layer.clock, row]), index)
 

@@ -6,7 +6,7 @@ from netc.ir.arrays import NONE
 from netrun.kernels.arrays import Array
 from netrun.kernels.jit import inline
 from netrun.kernels.lanes import WIDTH, load, store
-from netrun.kernels.unrolled.layout import NO_UNIT, Graph, Tile, Sequences
+from netrun.kernels.unrolled.layout import NO_UNIT, Graph, Sequences, Tile
 from netrun.kernels.unrolled.matrix import Left, Result, Right, multiply, panel_row, picked, spaced
 from netrun.kernels.unrolled.rows import pattern, sender_row
 

@@ -6,7 +6,7 @@ from netc.ir.arrays import NONE
 from netc.ir.projections import Timing
 from netrun.kernels.arrays import Array
 from netrun.kernels.jit import inline, subroutine, view
-from netrun.kernels.unrolled.layout import Graph, Tile, Sequences
+from netrun.kernels.unrolled.layout import Graph, Sequences, Tile
 
 
 @view

@@ -5,7 +5,6 @@ from typing import Any
 from netc.ir.groups import Activation
 from netrun.kernels.arrays import Array
 from netrun.kernels.functions import exp, minus_two_log
-from netrun.kernels.units import activated, through_slope
 from netrun.kernels.jit import inline, subroutine
 from netrun.kernels.lanes import (
     WIDTH,
@@ -23,6 +22,7 @@ from netrun.kernels.lanes import (
     sum_of,
     where,
 )
+from netrun.kernels.units import activated, through_slope
 from netrun.kernels.unrolled.layout import NO_UNIT, Objective, Tile
 from netrun.kernels.unrolled.projections import NET
 
@@ -75,10 +75,9 @@ def differentiate(memory: Array, layer: Any, row: int) -> None:
     for unit in range(0, layer.width, WIDTH):
         y, delta = load(memory, value + unit), load(memory, error + unit)
         if layer.activation == Activation.SOFTMAX.value:
-            delta = y * (delta - mean)
+            store(memory, NET + unit, y * (delta - mean))
         else:
-            delta = through_slope(delta, y, layer.activation)
-        store(memory, NET + unit, delta)
+            store(memory, NET + unit, through_slope(delta, y, layer.activation))
 
 
 @inline
