@@ -34,6 +34,7 @@ PRIME: Specification = {
     "duration": (0, Range(0, limits.STEPS, whole=True)),
     "strength": (1, ANY),
 }
+PRIME_OF_STEMS: Specification = {**PRIME, "strength": (0.1, ANY)}  # a stem that is driven by 1 wins outright
 READING: Specification = {"threshold": (0.05, _FRACTION)}
 THRESHOLD = "reading.threshold"
 RATE: Specification = {"rate": (0.1, _FRACTION)}
@@ -146,7 +147,8 @@ def check_run(program: Program, parameters: Parameters, report: Report) -> None:
     settings = (setting for run in program.all(tree.Run) for setting in run.settings)
     declare(parameters, "", known_settings(report, "run", settings, RUN), RUN)
     settings = (setting for statement in program.all(tree.Priming) for setting in statement.settings)
-    declare(parameters, "prime.", known_settings(report, "prime", settings, PRIME), PRIME)
+    known = PRIME_OF_STEMS if program.has(tree.Stem) else PRIME
+    declare(parameters, "prime.", known_settings(report, "prime", settings, known), known)
 
 
 def declare_reading(

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import astuple, replace
 
 from netc.base.diagnostics import Report
-from netc.checking.settings import PRIME, READING, Specification, role_of
+from netc.checking.settings import PRIME, PRIME_OF_STEMS, READING, Specification, role_of
 from netc.checking.slips import check_slips
 from netc.ir import groups as rules
 from netc.ir.arrays import NONE, require
@@ -48,7 +48,7 @@ def _with_pools(network: Network, stored: old.Network, circuit: old.Circuit) -> 
     clock = Ticks(tuple(map(_state, circuit.states)), circuit.preset, lead, stored.trials.versions)
     network = replace(
         network,
-        parameters=network.parameters + _defaults("prime.", PRIME),
+        parameters=network.parameters + _defaults("prime.", PRIME_OF_STEMS if stored.morphology else PRIME),
         groups=groups,
         stages=(Stage(tuple(range(len(groups))), clock),),
         ports=tuple(_ports(stored)),

@@ -210,6 +210,10 @@ class Simulator:
             try:
                 if trial.prime:
                     events += plan_events(self.network, self.values, next(primes), trial.prime)
+                if not responses.readings.ended[place]:
+                    raise NetcError(
+                        f"its reading did not end: {' '.join(responses.readings.said[place][:12])} ..."
+                    )
                 events += plan_events(self.network, self.values, target, trial.target)
             except NetcError as error:
                 responses.problems[place] = str(error)

@@ -72,7 +72,8 @@ def sections(findings: Table) -> Iterator[Section]:
 def describe(findings: Table) -> str:
     about = findings.provenance
     spread = "means over seeds" if "sd" in findings.columns else "95% intervals in brackets"
-    parts = [f"{about['network']}, latency measure: {about['latency_measure']}; {spread}\n"]
+    measure = about.get("latency_measure", "the step of the first output")
+    parts = [f"{about['network']}, latency measure: {measure}; {spread}\n"]
     parts += [
         f"{s.title}\n\n{aligned(s.header, s.cells)}" + "".join(f"\n{note}\n" for note in s.notes)
         for s in sections(findings)
