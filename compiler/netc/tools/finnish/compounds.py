@@ -1,18 +1,15 @@
-"""Finds a compound's last part among the listed words."""
+"""Finds the last part of a compound, which decides its class and its harmony."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+import math
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from attrs import evolve
-
 from netc.base.errors import NetcError
-from netc.tools.finnish.declensions import decline, is_back
-from netc.tools.finnish.entries import Entry
-
-COMPOUND_CLASSES = (None, 50, 51)
-_LOANS_AND_DERIVATIVES = (5, 6, 38, 39, 40)  # classes whose words often end in another by chance
+from netc.tools.finnish.entries import NOUN, Entry
+from netc.tools.finnish.harmony import is_back
+from netc.tools.finnish.shapes import can_be_joint, class_by_suffix, looks_native
+from netc.tools.finnish.vocabulary import Evidence, Vocabulary
 
 
 class Split(NamedTuple):
@@ -21,88 +18,107 @@ class Split(NamedTuple):
     doubt: str = ""
 
 
-class Splitter:
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self._words: dict[str, list[Entry]] = defaultdict(list)  # that have a class of their own
-        self._plurals: dict[str, list[Entry]] = defaultdict(list)
-        self._modifiers: set[str] = set()  # the forms that a first part is likely to have
-        for entry in sorted(entries, key=lambda entry: not entry.is_noun):
-            word = entry.lemma.lower().strip("-")
-            self._modifiers.add(word)
-            if (
-                entry.number not in COMPOUND_CLASSES
-                and entry.number
-                and entry.number < 50
-                and not entry.problem
-            ):
-                self._words[word].append(evolve(entry, lemma=word))
-                with suppress(NetcError):
-                    morphs = decline(word, entry.number, entry.gradation).morphs
-                    self._modifiers |= {morphs["weak"] + "n", morphs.get("consonant", word)}
-                    self._plurals[morphs["weak"] + "t"].append(
-                        evolve(entry, lemma=morphs["weak"] + "t", plural_only=True)
-                    )
+class _Reading(NamedTuple):
+    modifier: str
+    heads: list[Entry]  # homonyms, the likeliest first
+    evidence: Evidence
+    score: float
 
-    def listed(self, word: str) -> list[Entry]:
-        return self._words.get(word) or self._plurals.get(word, [])
 
-    def split(self, entry: Entry) -> Split:
-        word = entry.lemma.lower()
-        if entry.head and not word.endswith(entry.head):
-            raise NetcError(f"it does not end in its last part, '{entry.head}'")
-        if entry.number not in COMPOUND_CLASSES:
-            head = entry.head or word.replace(" ", "-").rpartition("-")[2]
-            return (
-                self._hidden(entry, word)
-                if head == word
-                else Split(word.removesuffix(head), evolve(entry, lemma=head))
-            )
-        cuts = [len(word) - len(entry.head)] if entry.head else range(1, len(word) - 1)
-        # A last part may be a compound itself, whose own last part then decides.
-        cuts = [cut for cut in cuts if self.listed(word[cut:])] or [
-            c for c in range(cuts[0] if cuts else 1, len(word) - 1) if self.listed(word[c:])
-        ]
-        if not cuts:
-            part = f"its last part, '{entry.head}', is not listed" if entry.head else "no listed noun ends it"
-            raise NetcError(f"it has no class of its own, and {part}")
-        nouns = [cut for cut in cuts if self.listed(word[cut:])[0].is_noun] or cuts
-        cut = next((cut for cut in [*nouns, *cuts] if self._is_modifier(word[:cut])), nouns[0])
-        heads, doubts = self.listed(word[cut:]), []
-        if cut != nouns[0]:
-            doubts.append(f"the longer {word[nouns[0] :]} would leave an unknown first part")
-        elif not entry.head and not self._is_modifier(word[:cut]):
-            doubts.append("its first part is not listed")
-        if len({(head.number, head.gradation) for head in heads if head.is_noun == heads[0].is_noun}) > 1:
-            doubts.append(
-                f"{word[cut:]} has several classes, and {heads[0].number}{heads[0].gradation} was used"
-            )
-        return Split(word[:cut], heads[0], "; ".join(doubts))
+# A reading's score counts the letters of its last part, since a long match is seldom chance. These are in
+# the same unit.
+_FIRST_PART_SCORE = {
+    Evidence.LISTED: 8.0,
+    Evidence.BUILT: 5.0,
+    Evidence.SHAPED: 2.5,
+    Evidence.POSSIBLE: 1.0,
+    Evidence.IMPOSSIBLE: 0.0,
+}
+_OTHER_WORD_CLASS = -2.0
+_UNLISTED_LAST_PART = -1.0  # in place of its letters
+_CLOSE = 1.5  # a rival within this of the best is a doubt
+# A last part with so many letters, or in so many other compounds, needs no listed first part to confirm it.
+_SAFE_LENGTH = 6
+_SAFE_USES = 5
 
-    def _is_modifier(self, start: str) -> bool:
-        """Whether this ends in a hyphen, or is one or two listed words."""
-        if start.endswith(("-", " ")) or start in self._modifiers:
-            return True
-        return any(
-            start[:cut].rstrip("-") in self._modifiers and start[cut:] in self._modifiers
-            for cut in range(3, len(start) - 2)
-        )
 
-    def _hidden(self, entry: Entry, word: str) -> Split:
-        """A word with a class of its own can be a compound too, which matters if it changes the harmony."""
-        whole, doubt = evolve(entry, lemma=word), ""
-        for cut in range(2, len(word) - 2):
-            start, end = word[:cut], word[cut:]
-            if not any(
-                (head.number, head.gradation) == (entry.number, entry.gradation)
-                for head in self._words.get(end, [])
-            ):
-                continue
-            matters, listed = is_back(word) != is_back(end), start in self._modifiers
-            often_simple = entry.number in _LOANS_AND_DERIVATIVES
-            # Short parts match by chance more often, so they are followed only where the harmony is at stake.
-            if listed and not often_simple and min(len(start), len(end)) >= (3 if matters else 4):
-                taken = "it is taken as a compound, which makes it front" * matters
-                return Split(start, evolve(entry, lemma=end), taken)
-            if matters and (listed or not often_simple):
-                doubt = doubt or f"if it is a compound of {end}, it is front: give {end} as its head"
-        return Split("", whole, doubt)
+def split_compound(entry: Entry, vocabulary: Vocabulary) -> Split:
+    """The parts of a word that has no class but that of its last part."""
+    word = entry.lemma.lower()
+    if entry.head and vocabulary.listed(entry.head):
+        heads = _likeliest_first(vocabulary.listed(entry.head), entry)
+        return Split(word.removesuffix(entry.head), heads[0], _homonym_doubt(heads))
+    # Of equal readings, the last is that of the shortest last part.
+    readings = sorted(_readings(entry, vocabulary), key=lambda reading: reading.score)
+    if not readings:
+        part = f"its last part, '{entry.head}', is not listed" if entry.head else "no listed word ends it"
+        raise NetcError(f"it has no class of its own, and {part}")
+    best = readings.pop()
+    head = best.heads[0]
+    doubts = [_homonym_doubt(best.heads), _rival_doubt(best, readings)]
+    if _may_be_chance(best, vocabulary) and not entry.head:
+        doubts.append("its first part is not listed")
+    if not vocabulary.listed(head.lemma):
+        doubts.append(f"its last part is not listed, and its suffix suggests class {head.number}")
+    return Split(best.modifier, head, "; ".join(filter(None, doubts)))
+
+
+def _readings(entry: Entry, vocabulary: Vocabulary) -> Iterator[_Reading]:
+    word = entry.lemma.lower()
+    # A last part that is given, or follows a hyphen, may be a compound itself, whose own last part then decides.
+    last = entry.head or re.split("[- ]", word)[-1]
+    for cut in range(len(word) - len(last), len(word) - 1):
+        start, end = word[:cut], word[cut:]
+        if not can_be_joint(word, cut) or (not start and entry.number):
+            continue
+        if heads := vocabulary.listed(end):
+            heads = _likeliest_first(heads, entry)
+            evidence = vocabulary.evidence(start)
+            uses = (1 + vocabulary.first_part_uses[start]) * (1 + vocabulary.last_part_uses[end])
+            score = _FIRST_PART_SCORE[evidence] + len(end) + math.log(uses)
+            if not _same_word_class(heads[0], entry):
+                score += _OTHER_WORD_CLASS
+            yield _Reading(start, heads, evidence, score)
+        elif start and (inflection := class_by_suffix(end)) and looks_native(end):
+            evidence = vocabulary.evidence(start)
+            if evidence == Evidence.LISTED:
+                head = Entry(entry.place, end, *inflection, word_class=entry.word_class)
+                yield _Reading(start, [head], evidence, _FIRST_PART_SCORE[evidence] + _UNLISTED_LAST_PART)
+
+
+def _may_be_chance(reading: _Reading, vocabulary: Vocabulary) -> bool:
+    start, end = reading.modifier, reading.heads[0].lemma
+    if reading.evidence <= Evidence.BUILT:
+        return False
+    if reading.evidence == Evidence.IMPOSSIBLE:
+        return True
+    if any(start[cut:] + end in vocabulary.compounds for cut in range(1, len(start))):
+        return False
+    return len(end) < _SAFE_LENGTH and vocabulary.last_part_uses[end] < _SAFE_USES
+
+
+def _same_word_class(head: Entry, compound: Entry) -> bool:
+    return not head.word_class or head.word_class == (compound.word_class or NOUN)
+
+
+def _likeliest_first(heads: list[Entry], compound: Entry) -> list[Entry]:
+    """Of two nouns with one plural, the one whose lemma shows in it is likelier: kulut is kulu's, not kulku's."""
+    fitting = [head for head in heads if _same_word_class(head, compound)] or heads
+    return sorted(fitting, key=lambda head: bool(head.plural_only and head.gradation))
+
+
+def _homonym_doubt(heads: list[Entry]) -> str:
+    if len({head.inflection for head in heads}) == 1:
+        return ""
+    return f"{heads[0].lemma} has several classes, and {heads[0].number}{heads[0].gradation} was used"
+
+
+def _rival_doubt(best: _Reading, rivals: list[_Reading]) -> str:
+    """Another cut matters if it is nearly as good, and would give other forms."""
+    head = best.heads[0]
+    for rival in rivals:
+        other = rival.heads[0]
+        alike = other.inflection == head.inflection and is_back(other.lemma) == is_back(head.lemma)
+        if rival.score >= best.score - _CLOSE and not alike:
+            return f"it could be {rival.modifier}|{other.lemma} instead"
+    return ""

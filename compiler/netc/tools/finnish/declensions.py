@@ -1,13 +1,13 @@
 """The stems of each of Kotus's noun classes. `finnish/nouns.net` says which endings go with them."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from netc.base.errors import NetcError
 from netc.tools.finnish.gradation import VOWELS, strengthen, weaken
+from netc.tools.finnish.harmony import is_back, last_sound
 
 
 class _Pattern(NamedTuple):
@@ -78,117 +78,107 @@ _CLASSES = {
 }
 _WEAK_LEMMA = (32, 33, 34, 35, 41, 43, 44, 48, 49)
 _STRONG_LEMMA = range(1, 17)
-
-# The last sound of a French or English loan (classes 21 and 22), by how it is spelled.
-_SOUNDS_LIKE = {
-    "e": "é|ée|ae|ait|ais|et|er|ez|e(?<![iuer]e)",
-    "y": "û|ûe|(?<![eoa])ut|vu|(?<=[dn])u|due",
-    "u": "ou|out|oût|oux|ue|ow|u|ew",
-    "o": "eaux?|aux?|os|ot|o",
-    "a": "ois|at|as|a",
-    "i": "y|ie|is|ee|i|it",
+_OTHER_CLASSES = {
+    99: "class 99 is for words that do not inflect in full",
+    100: "class 100 is for spellings that Kotus advises against, and gives no inflection",
+    101: "class 101 is for pronouns, which are irregular",
 }
 
 
 @frozen
 class Stems:
-    """A noun's morphs, by the contexts of `finnish/nouns.net`."""
+    """A word's morphs, by the contexts of `finnish/nouns.net`."""
 
     declension: str
     vowel: str  # that the illative repeats
     morphs: dict[str, str]  # `lemma`, and then the others
-
-
-def is_back(word: str) -> bool:
-    """Whether the last vowel that is not e or i is a back one."""
-    return re.sub("[^aouyäöáàâåôõ]", "", word)[-1:] in tuple("aouáàâåôõ")
+    second: dict[str, str] | None = None  # the same for a second stem
+    plural_only: bool = False
 
 
 def decline(lemma: str, number: int, gradation: str) -> Stems:
-    """The stems of a simple noun, or of a compound's last part."""
+    """The stems of a simple word, or of a compound's last part."""
     if number == 49 and lemma.endswith("e"):  # askele goes as hame does
-        number = 48
-    if number == 99:
-        raise NetcError("class 99 is for words that do not inflect in full")
+        return decline(lemma, 48, "")
+    if number == 10 and re.search("[aä]n$", lemma):  # Kotus's note to the class: kahdeksan, kahdeksassa
+        return _with_lemma(decline(lemma[:-1], number, gradation), lemma)
+    if number == 32 and lemma.endswith("enen"):  # Kotus's note to the class: kymmenen, kymmentä
+        return _with_lemma(decline(lemma[:-2], number, gradation), lemma)
     if number not in _CLASSES:
-        raise NetcError(f"{number} is not one of Kotus's noun classes")
+        raise NetcError(_OTHER_CLASSES.get(number, f"{number} is not one of Kotus's noun classes"))
     pattern = _CLASSES[number]
     found = re.search(f"(?:{pattern.ending})$", lemma)
     if not found or (not found.start() and number != 19):
         raise NetcError(f"it does not end as class {number} ({pattern.model}) does")
-    start, ending = lemma[: found.start()], found[0]
     if gradation and not (number in _WEAK_LEMMA or number in _STRONG_LEMMA or pattern.weak):
         raise NetcError(f"class {number} ({pattern.model}) has no gradation")
-    harmony = "aou" if is_back(lemma) else "äöy"
-    letters = dict(zip("AOU", harmony, strict=True)) | {
-        "V": ending[:1],
-        "X": ending[:1],
-        "Z": ending[-1:],
-        "C": start[-1:],
-        "_": "",
-    }
-    vowel, plural, consonant, weak = (text.translate(str.maketrans(letters)) for text in pattern[2:])
+    morphs = _morphs(lemma[: found.start()], found[0], number, gradation)
+    model = "meri" if number in (24, 26) and re.fullmatch("[mv]eri", lemma) else pattern.model
+    said = last_sound(lemma) if number in (21, 22) else morphs["inflected"][-1].replace("à", "a")
+    return Stems(model, said, morphs)
+
+
+def model_of(number: int) -> str | None:
+    """The tag of a class in `finnish/nouns.net`."""
+    return _CLASSES[number].model if number in _CLASSES else None
+
+
+def _with_lemma(stems: Stems, lemma: str) -> Stems:
+    return evolve(stems, morphs=stems.morphs | {"lemma": lemma})
+
+
+def _morphs(start: str, ending: str, number: int, gradation: str) -> dict[str, str]:
+    """Each kind of stem, for a lemma that is cut before its class's ending."""
+    lemma = start + ending
+    pattern = _CLASSES[number]
+    letters = dict(zip("AOU", "aou" if is_back(lemma) else "äöy", strict=True))
+    letters |= {"V": ending[:1], "X": ending[:1], "Z": ending[-1:], "C": start[-1:], "_": ""}
+    table = str.maketrans(letters)
+    vowel, plural, consonant, weak = (text.translate(table) for text in pattern[2:])
     if number == 19:  # suo, soita
-        vowel, plural = ending, ending[1]
-    if lemma.endswith("veli") and number == 7:  # Kotus's note to the class: veljen
-        strong = start + "j"
-    elif number in _WEAK_LEMMA:
-        strong = strengthen(start, gradation)
-    elif number in (5, 6) and not ending and gradation and not start.endswith(start[-1] * 2):
-        strong = strengthen(start, gradation)  # pop, popin, poppia
-    else:
-        strong = start
-    morphs = {"inflected": strong + vowel, "weak": strong + (weak or vowel), "plural": strong + plural}
-    morphs["weak_plural"] = strong + (weak[:-1] if number in (36, 37) else plural)
-    if number in _STRONG_LEMMA:
+        vowel = ending
+        plural = ending[1]
+    strong = _strong_start(start, ending, number, gradation)
+    morphs = {
+        "lemma": lemma,
+        "inflected": strong + vowel,
+        "weak": strong + (weak or vowel),
+        "plural": strong + plural,
+        "weak_plural": strong + (weak[:-1] if number in (36, 37) else plural),
+    }
+    if turns_to_j(lemma, gradation):
+        morphs["weak"] = strong[:-2] + "j" + vowel
+        morphs["weak_plural"] = strong[:-2] + "j" + plural
+    elif number in _STRONG_LEMMA:
         morphs["weak"] = weaken(strong, gradation, vowel) + vowel
         morphs["weak_plural"] = weaken(strong, gradation, plural + "i" if plural else "I") + plural
     if number in (5, 6, 11):
         morphs["short"] = strong
     if number >= 23:
         morphs["consonant"] = start + consonant if pattern.consonant else lemma
-    model = "meri" if re.fullmatch("[mv]eri", lemma) else pattern.model
-    said = _last_sound(lemma) if number in (21, 22) else morphs["inflected"][-1].replace("à", "a")
-    return Stems(model, said, {"lemma": lemma, **morphs})
+    return morphs
 
 
-def _last_sound(lemma: str) -> str:
-    endings = (
-        (len(found[0]), sound)
-        for sound, ends in _SOUNDS_LIKE.items()
-        if (found := re.search(f"({ends})$", lemma))
-    )
-    best = max(endings, default=None)
-    if best is None:
-        raise NetcError("its spelling does not show which vowel it ends in")
-    return best[1]
+def _strong_start(start: str, ending: str, number: int, gradation: str) -> str:
+    """What comes before the class's ending in the strong stems."""
+    if number == 7 and (start + ending).endswith("veli"):  # Kotus's note to the class: veljen
+        return start + "j"
+    if has_lost_t(start + ending, number, gradation):
+        return start + "t"
+    if number in _WEAK_LEMMA:
+        return strengthen(start, gradation)
+    if number in (5, 6) and not ending and gradation and not start.endswith(start[-1] * 2):
+        return strengthen(start, gradation)  # pop, popin, poppia
+    return start
 
 
-def singular_of(plural: str, number: int, gradation: str) -> str | None:
-    """The lemma that a plural-only noun would have: the one whose nominative plural it is."""
-    endings = ("", "i", "s", "n", "nen", "si", "t", "ut", "yt")
-    for cut in range(1, 6):
-        base = plural[:-cut]
-        for lemma in (
-            candidate + ending for candidate in _other_grades(base, gradation) for ending in endings
-        ):
-            try:
-                if decline(lemma, number, gradation).morphs["weak"] + "t" == plural and (
-                    number not in (5, 6) or lemma[-1] == "i"
-                ):
-                    return lemma
-            except NetcError:
-                continue
-    return None
+def turns_to_j(lemma: str, gradation: str) -> bool:
+    """Kotus's note to D: aika and poika turn their i into j. One syllable that only rhymes does not: taian."""
+    if gradation != "D":
+        return False
+    return lemma.endswith(("aika", "poika")) and not re.fullmatch(f"[^{VOWELS}]aika", lemma)
 
 
-def _other_grades(base: str, gradation: str) -> list[str]:
-    """The base, and the base with each consonant near its end in the other grade."""
-    forms = [base]
-    for place in range(len(base), max(0, len(base) - 3), -1) if gradation else ():
-        start, rest = base[:place], base[place:]
-        with suppress(NetcError):
-            forms.append(weaken(start, gradation, rest or "-") + rest)
-        with suppress(NetcError):
-            forms.append(strengthen(start, gradation) + rest)
-    return forms
+def has_lost_t(lemma: str, number: int, gradation: str) -> bool:
+    """In class 49, two syllables meet in vowels only where a stop is lost. Kotus has a letter for k, but not for t."""
+    return number == 49 and not gradation and re.search(f"{_V}{_V}e[lnr]$", lemma) is not None

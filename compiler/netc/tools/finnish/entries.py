@@ -1,7 +1,8 @@
-"""Reads a table of nouns: the user's own, or Kotus's word list as it is downloaded."""
+"""Reads a table of words: the user's own, or Kotus's word list as it is downloaded."""
 
 import re
 from collections import Counter
+from functools import cache
 
 from attrs import define
 
@@ -22,8 +23,25 @@ _OPTIONAL = {
     "homonym": ("homonymia",),
     "word_class": ("sanaluokka",),
 }
-_INFLECTION = re.compile(r"\(?(\d+)(?:[.,]0)?\s*[*-]?\s*\(?([A-M])?\)*", re.IGNORECASE)
+_INFLECTION = re.compile(r"\(?(\d+)(?:[.,]0)?\s*[*-]?\s*(\()?([A-M])?\)*", re.IGNORECASE)
+_PLURAL_CLASS = re.compile(r",?\s*\(?mon\.\s*(\d{1,3})\)?")  # Kotus's `8, (mon.7)`
 _TYPOGRAPHY = str.maketrans("‑‐–’", "---'")
+
+NOUN, ADJECTIVE, NUMERAL, VERB = "substantive", "adjective", "numeral", "verb"
+_VERB_CLASSES = range(52, 79)
+# In the order in which they count for a word that has several.
+_WORD_CLASSES = {
+    NOUN: ("substantiivi", "noun", "substantive"),
+    NUMERAL: ("numeraali", "järjestysluku", "numeral"),
+    ADJECTIVE: ("adjektiivi", "adjective"),
+    "pronoun": ("pronomini", "pronoun"),
+    VERB: ("verbi", "verb"),
+    "particle": (
+        *("adverbi", "adverb", "interjektio", "interjection", "partikkeli", "particle"),
+        *("postpositio", "postposition", "prepositio", "preposition", "kieltoverbi"),
+        *("konjunktio", "alistuskonjunktio", "rinnastuskonjunktio", "conjunction"),
+    ),
+}
 
 
 @define(eq=False)
@@ -32,13 +50,29 @@ class Entry:
     lemma: str
     number: int | None = None  # Kotus's class; None for a compound that goes as its last part
     gradation: str = ""
+    second_gradation: str | None = None  # of its second stem, where gradation is optional
+    plural_number: int | None = None  # the class of its plural, if that differs
+    also_compound: bool = False  # it has class 50 or 51 after a class of its own
     frequency: float | None = None
     head: str = ""
     plural_only: bool | None = None  # None if the table does not say
     homonym: str = ""
-    is_noun: bool = True  # other words help to take compounds apart
+    word_class: str = ""  # empty if the table does not say
     problem: str = ""
     name: str = ""  # of its stem
+
+    @property
+    def declines(self) -> bool:
+        """Whether its word class may be one that the network has forms for."""
+        return self.word_class in ("", NOUN, ADJECTIVE, NUMERAL)
+
+    @property
+    def goes_as_its_parts(self) -> bool:
+        return self.number in (None, 50, 51)
+
+    @property
+    def inflection(self) -> tuple[int | None, str]:
+        return self.number, self.gradation
 
 
 def read_entries(path: PathLike) -> list[Entry]:
@@ -54,12 +88,12 @@ def _entry(table: InputTable, record: Record, frequency: float | None) -> Entry:
     cells = {name: "" if cell in ("-", "NA") else cell for name, cell in record.cells.items()}
     entry = Entry(table.place(record), cells["lemma"].translate(_TYPOGRAPHY), frequency=frequency)
     entry.head = cells.get("head", "").translate(_TYPOGRAPHY).lower()
-    entry.homonym, entry.is_noun = (
-        cells.get("homonym", ""),
-        "substantiivi" in cells.get("word_class", "substantiivi"),
-    )
+    entry.homonym = cells.get("homonym", "")
     try:
-        entry.number, entry.gradation = _inflection(cells["class"], cells.get("gradation", ""))
+        entry.word_class = _word_class(cells.get("word_class", ""))
+        _set_inflection(entry, cells["class"], cells.get("gradation", ""))
+        if not entry.word_class and entry.number in _VERB_CLASSES:
+            entry.word_class = VERB
         said = cells.get("number", "").casefold()
         if said not in ("", "sg", "pl"):
             raise NetcError(f"its number is '{cells['number']}'; write pl for a plural-only noun, or else sg")
@@ -71,21 +105,50 @@ def _entry(table: InputTable, record: Record, frequency: float | None) -> Entry:
     return entry
 
 
-def _inflection(classes: str, gradations: str) -> tuple[int | None, str]:
+@cache
+def _word_class(cell: str) -> str:
+    given = set(re.findall(r"\w+", cell.casefold()))
+    if not given:
+        return ""
+    for ours, names in _WORD_CLASSES.items():
+        if given.intersection(names):
+            return ours
+    raise NetcError(f"'{cell}' is not a word class, such as noun, adjective or numeral")
+
+
+def _set_inflection(entry: Entry, classes: str, gradations: str) -> None:
     """The first of the classes given, as `5*A, 7` or as `5/7` and `A/-`. Of 51 and 50, it is 50."""
     if not classes:
-        return None, ""
-    choices = [choice.strip() for choice in re.split(r"/|,(?!0$)", classes)]
+        return
+    if plural := _PLURAL_CLASS.search(classes):
+        entry.plural_number = int(plural[1])
+    choices = [choice.strip() for choice in re.split(r"/|,(?!0$)", _PLURAL_CLASS.sub("", classes))]
     found = _INFLECTION.fullmatch(choices[0])
     if not found:
         raise NetcError(f"'{classes}' is not an inflection class, such as 9 or 9*A")
-    letter = re.split("[/,]", gradations)[0].strip("*()- ").upper()
+    number, bracket, own_letter = found.groups("")
+    first, *others = re.split("[/,]", gradations)
+    letter = _letter(first)
+    if letter and own_letter and letter != own_letter.upper():
+        raise NetcError(f"its class says gradation {own_letter}, but its gradation is {letter}")
+    entry.number = int(number[:6])
+    if entry.number == 51 and "50" in choices:
+        entry.number = 50
+    entry.also_compound = "50" in choices[1:] or "51" in choices[1:]
+    entry.gradation = letter or own_letter.upper()
+    if others and len(choices) == 1 and _letter(others[0]) != entry.gradation:
+        entry.second_gradation = _letter(others[0])
+    elif entry.gradation and "(" in bracket + first:
+        entry.second_gradation = ""
+        if entry.number == 48:  # there the stem that is like the lemma is the usual one: viiveen, viipeen
+            entry.gradation, entry.second_gradation = "", entry.gradation
+
+
+def _letter(gradation: str) -> str:
+    letter = gradation.strip("*()- ").upper()
     if not re.fullmatch("[A-M]?", letter):
-        raise NetcError(f"'{gradations}' is not a gradation from A to M")
-    if letter and found[2] and letter != found[2].upper():
-        raise NetcError(f"its class says gradation {found[2]}, but its gradation is {letter}")
-    number = int(found[1][:6])
-    return 50 if number == 51 and "50" in choices else number, letter or (found[2] or "").upper()
+        raise NetcError(f"'{gradation}' is not a gradation from A to M")
+    return letter
 
 
 def name_stems(entries: list[Entry]) -> None:

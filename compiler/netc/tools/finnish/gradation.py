@@ -1,7 +1,5 @@
 """Consonant gradation, by Kotus's letters A-M. It acts on the consonant before a stem's last vowels."""
 
-import re
-
 from netc.base.errors import NetcError
 
 VOWELS = "aeiouyäö"
@@ -32,11 +30,11 @@ def weaken(start: str, letter: str, following: str) -> str:
     start = start.removesuffix(strong) + weak
     if letter != "D":
         return start
-    if re.search("(?<!t)ai$|poi$", start):  # Kotus's note to D: aika and poika turn their i into j
-        return start[:-1] + "j"
     # An apostrophe parts like vowels that are not one long vowel: vaa'an, ko'oissa, rei'issä; but koon.
     crowded = len(following) > 1 or following == "I" or start[-2:-1] in tuple(VOWELS)
-    return start + "'" * (start[-1:] == following[0].lower() and crowded)
+    if crowded and start[-1:] == following[0].lower():
+        return start + "'"
+    return start
 
 
 def strengthen(start: str, letter: str) -> str:
