@@ -115,6 +115,19 @@ def test_the_longest_end_loses_to_a_better_first_part():
     )
 
 
+def test_a_compound_is_spelled_as_its_last_part_changes():
+    written(["yö;19", "myrsky-yö;", "työyö;", "kaksospojat;10*D", "pikku-;", "pikkurilli;5"])
+    assert_says(
+        {
+            "myrsky-yö:ine.sg": "myrsky-yössä",
+            "myrsky-yö:par.pl": "myrskyöitä",
+            "työyö:par.pl": "työ-öitä",
+            "kaksospojat:par.pl": "kaksospoikia",
+            "pikkurilli:par.sg": "pikkurilliä",
+        }
+    )
+
+
 def test_the_marks_of_kotus():
     doubts = reasons(
         written(["csárdás;5, (39)", "auer;49", "paneli;100", "leu;18, (mon. 8)", "ry;18", "häät;18"])

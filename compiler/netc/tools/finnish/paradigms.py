@@ -82,6 +82,8 @@ def _other_grades(base: str, gradation: str) -> list[str]:
     forms = [base]
     if not gradation:
         return forms
+    if gradation == "D" and base[:-1].endswith(("aj", "poj")):  # ajat and pojat had ik
+        forms.append(f"{base[:-2]}ik{base[-1]}")
     for place in range(len(base), max(0, len(base) - 3), -1):
         start, rest = base[:place], base[place:]
         with suppress(NetcError):

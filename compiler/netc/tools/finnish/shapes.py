@@ -32,7 +32,7 @@ _LOAN_ENDINGS = (
 # What can follow a whole word without being a word: kuva-llinen, tapaa-minen, lojali-teetti, lumi-nesenssi.
 _SUFFIX = re.compile(
     "(?:i?[lmt]?[ie]?|[lmnrst]?(?:i[lm]|ell|ill|ist|eell)i|[kst]?sell?i|t?tei|tteelli|ttimelli|ttimi)(?:nen|set)"
-    "|.*(?:teetti|[st]iivi|enssi|entti|ieeri)(?:nen)?|.{0,3}(?:is[mt]i|lli)(?:nen)?|.?ikki"
+    "|.*(?:teetti|[st]iivi|enssi|entti|ieeri)(?:nen)?|.{0,3}(?:is[mt]i(?:nen)?|llinen)|.?ikki"
 )
 
 # Suffixes that settle the class of a word that is not listed.

@@ -48,8 +48,7 @@ class Writer:
             joint = " " if split.modifier.endswith(" ") else ""
             morphs = list(self._agreement.morphs(firsts, stems, joint))
         else:
-            start = _with_boundary(split.modifier)
-            morphs = [(when, start + morph) for when, morph in listed_morphs(stems).items()]
+            morphs = [(when, _joined(split, morph)) for when, morph in listed_morphs(stems).items()]
         for _, morph in morphs:
             self._check_shape(morph)
         doubts = list(doubts_about(split.head, stems))
@@ -112,9 +111,16 @@ def _is_abbreviation(entry: Entry) -> bool:
     return len(written) <= 4 and written[1:] != written[1:].lower()
 
 
-def _with_boundary(modifier: str) -> str:
+def _joined(split: Split, morph: str) -> str:
     """The mark goes before a hyphen or a space, since they start the next syllable."""
-    if not modifier:
-        return ""
-    letters = modifier.rstrip("- ")
-    return f"{letters}|{modifier[len(letters) :]}"
+    letters = split.modifier.rstrip("- ")
+    if not letters:
+        return morph
+    joint = split.modifier[len(letters) :]
+    # A hyphen parts like vowels, so it comes and goes with the first vowel of yö: myrsky-yö, myrskyöitä.
+    if morph[0] != split.head.lemma[0] and morph[0] in VOWELS:
+        if letters[-1] == morph[0]:
+            joint = joint or "-"
+        elif letters[-1] == split.head.lemma[0]:
+            joint = joint.removesuffix("-")
+    return f"{letters}|{joint}{morph}"
