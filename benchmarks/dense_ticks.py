@@ -5,7 +5,7 @@ senders' outputs on its right. It is timed over every sender, and over just thos
 """
 
 import numpy as np
-from netrun.kernels.layers.matrix import Left, Result, Right, multiply
+from netrun.kernels.unrolled.matrix import Left, Result, Right, multiply
 
 from netrun.kernels.arrays import aligned, record
 from netrun.kernels.jit import kernel
