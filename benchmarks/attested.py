@@ -17,6 +17,7 @@ from pathlib import Path
 
 import netc
 import netrun
+from netc.ir.morphology import Morphology
 from netc.tools.finnish.declensions import model_of
 from netc.tools.finnish.entries import read_entries
 
@@ -64,7 +65,7 @@ def inflection(row: dict[str, str]) -> str:
 
 def stem_names(network: netc.Network, rows: list[dict[str, str]]) -> list[str]:
     """Each row's stem. Of homonyms it is the first noun of the row's class; the form is not looked at."""
-    morphology = network.morphology
+    morphology = network.port(Morphology)
     tags = [dimension.tags for dimension in morphology.dimensions if dimension.kind == "class"]
     homonyms = defaultdict(list)
     for stem in morphology.stems:

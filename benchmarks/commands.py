@@ -101,7 +101,7 @@ def cases(large: bool) -> Iterator[Case]:
             "times.csv",
             [
                 "word,rt",
-                *(f"{w},{random.gauss(650, 50)}" for w in netc.load("bisyllabic").layers.corpus.words),
+                *(f"{w},{random.gauss(650, 50)}" for w in netc.load("bisyllabic").corpus.words),
             ],
         )
         evaluate = ["netrun", "evaluate", "bisyllabic", "--latencies", times, "--report", out["html"]]

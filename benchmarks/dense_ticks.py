@@ -5,11 +5,11 @@ senders' outputs on its right. It is timed over every sender, and over just thos
 """
 
 import numpy as np
-from netrun.kernels.unrolled.matrix import Left, Result, Right, multiply
 
 from netrun.kernels.arrays import aligned, record
 from netrun.kernels.jit import kernel
 from netrun.kernels.lanes import WIDTH, fma, lane_bits, load, store, where
+from netrun.kernels.unrolled.matrix import Left, Result, Right, multiply
 from timing import best_time, report
 
 LINK = record([("other", "u4"), ("gate", "i4"), ("weight", "f4")])

@@ -24,7 +24,7 @@ class Batch(NamedTuple):
 
 def coded_corpus(updater: Updater) -> Batch:
     words, parts = updater.words, []
-    for index, coding in enumerate(updater.machine.spec.codings):
+    for index, coding in enumerate(updater.packing.network.codings):
         lengths = words.length[index]
         dense = np.zeros((lengths.max(), len(lengths), len(coding.units) + 1), np.float32)
         for step in range(lengths.max()):
@@ -118,7 +118,7 @@ def trainer(
     beforehand: bool = False,
 ) -> Callable[[], None]:
     """A function that does some updates, on the same batches each time."""
-    (model, prepare, loss), corpus = peer(updater.machine.sizes), coded_corpus(updater)
+    (model, prepare, loss), corpus = peer(updater.packing.sizes), coded_corpus(updater)
     stepper = optimiser(model.parameters())
     generator = torch.Generator()
 

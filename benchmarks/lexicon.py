@@ -12,6 +12,7 @@ from pathlib import Path
 import netc
 import netrun
 from localist_peers import dynamics, jax_batch, numpy_batch, runs_a_second
+from netc.ir.morphology import Morphology
 from netrun.tasks.items import Request
 from timing import best_time, report, run_command
 
@@ -23,13 +24,13 @@ def every_form(network: netc.Network) -> list[str]:
     """A plural-only noun, the last of the classes, has no singular."""
     return [
         f"{stem.name}:{form}"
-        for stem in network.morphology.stems
+        for stem in network.port(Morphology).stems
         for form in FORMS[len(CASES) * stem.classes[-1] :]
     ]
 
 
 def contests(network: netc.Network, count: int) -> list[Request]:
-    chance, names = random.Random(1), [stem.name for stem in network.morphology.stems]
+    chance, names = random.Random(1), [stem.name for stem in network.port(Morphology).stems]
     pairs = ((target, chance.choice(names)) for target in chance.choices(every_form(network), k=2 * count))
     return [Request(target, rival) for target, rival in pairs if not target.startswith(f"{rival}:")][:count]
 
@@ -75,15 +76,17 @@ def behaviour(network: netc.Network) -> None:
         table = netrun.produce(
             network, contests(network, 512), noise=noise, seed=1, parameters={"harmony.influence": influence}
         )
-        pooled = table.summary["pooled"]
-        errors = Counter(pooled["categories"]) - Counter(correct=pooled["runs"])
+        # Every item counts, also one that fails without noise, as many do without harmony nodes.
+        wrong = [row for row in table if not row["is_correct"]]
+        errors = Counter(row["category"] for row in wrong)
         commonest = [f"{kind} ({count / errors.total():.0%})" for kind, count in errors.most_common(1)]
-        harmonic = f"{pooled['keeping_harmony'] / max(1, pooled['slips']):.0%}"
+        slips = [row for row in wrong if row["category"] != "stalled"]
+        harmonic = f"{sum(bool(row['keeps_harmony']) for row in slips) / max(1, len(slips)):.0%}"
         rows.append(
             [
                 noise,
                 "on" if influence else "off",
-                f"{errors.total() / pooled['runs']:.1%}",
+                f"{errors.total() / len(table):.1%}",
                 harmonic,
                 *(commonest or [""]),
             ]

@@ -10,14 +10,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from netc.ir.circuit import Reach, Rule
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 import netc
+from netc.ir.projections import Timing
+from netrun.engine.conditions import Conditions
+from netrun.kernels.ticks.layout import Update
 from netrun.tasks.items import Request
 from netrun.tasks.job import Job
-from netrun.tasks.tracing import Replay
 from timing import CORES, best_time
 
 
@@ -37,12 +38,17 @@ class Dynamics(NamedTuple):
 
 def dynamics(network: Any, request: Request, dense: bool) -> Dynamics:
     job = Job(netc.load(network), [request])
-    values = job.values({})
-    replay = Replay.of(job, values, 1, 1, ())
-    circuit, pools = replay.circuit, replay.net.pools
-    links, nodes, pool_of = circuit.links, len(circuit.names), circuit.pool_of
+    simulator = job.simulator(Conditions(seed=1))
+    values = simulator.values
+    playback = simulator.playback(job.trials(simulator)[0], 1)
+    pools = playback.net.pools
+    links = playback.network.links
+    pool_of = playback.network.group_of
+    nodes = len(pool_of)
     weight = (
-        links.factor * np.array(list(values.values()))[links.parameter] * (links.reach != Reach.ON_SELECTION)
+        links.factor
+        * np.array(list(values.values()))[links.parameter]
+        * (links.timing != Timing.ON_SELECTION)
     )
     matrix = sparse.csr_array((weight, (links.receiver, links.sender)), (nodes + len(pools), nodes))
     inhibition, noise = pools["inhibition"][pool_of], pools["noisiness"][pool_of]
@@ -52,8 +58,7 @@ def dynamics(network: Any, request: Request, dense: bool) -> Dynamics:
         sparse.csr_array(matrix[nodes:] - members * inhibition),
     )
     start = np.zeros(nodes)
-    for node, _, activation in replay.trial.starts:
-        start[node] = activation
+    start[playback.items.events["node"]] = playback.items.events["level"]
     order = np.argsort(noise == 0, kind="stable")
     if dense:
         weights = (weights + members.T @ pooled).toarray()
@@ -68,9 +73,9 @@ def dynamics(network: Any, request: Request, dense: bool) -> Dynamics:
         column(pools["decay"][pool_of]),
         column(pools["threshold"][pool_of]),
         column(noise)[: np.count_nonzero(noise)],
-        float(pools["noise_growth"][pools["rule"] == Rule.LINEAR].max(initial=0)),
+        float(pools["noise_growth"][pools["rule"] == Update.LINEAR].max(initial=0)),
         column(start),
-        replay.outcome.steps,
+        playback.count.steps,
     )
 
 

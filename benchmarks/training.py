@@ -8,15 +8,14 @@ from unittest import mock
 
 import numpy as np
 import torch
-from netc.ir.layers import Operation
 from threadpoolctl import threadpool_info
 from torch.utils.flop_counter import FlopCounterMode
 
 import netc
 import netrun
 from layer_peers import gated_reader, packed_by_hand, padded_rnn, trainer
-from netrun.kernels.unrolled.layout import Graph, Tile
-from netrun.kernels.unrolled.lstm import GATES
+from netc.ir.groups import LSTM_GATES
+from netrun.kernels.unrolled.layout import Graph, Operation, Tile
 from netrun.learning import updates
 from netrun.learning.updates import Updater
 from timing import CORES, best_time, report, run_command
@@ -40,7 +39,7 @@ def blas_kernels() -> str:
 
 def netrun_trainer(updater: Updater) -> Callable[[], None]:
     """A function that does some updates, on the same batches each time."""
-    phase = updater.machine.spec.phases[-1]
+    phase = updater.packing.network.phases[-1]
 
     def train() -> None:
         for number in range(UPDATES):
@@ -60,7 +59,7 @@ def multiply_adds(graph: Graph, tile: Tile) -> int:
     """
     total = 0
     for layer in graph.layers:
-        gates = GATES if layer["operation"] == Operation.LSTM else 1
+        gates = LSTM_GATES if layer["operation"] == Operation.LSTM else 1
         for index in range(layer["first"], layer["last"]):
             sender = graph.layers[graph.projections[index]["sender"]]
             forward = int(tile.product_count[index]) * int(sender["size"] * layer["size"]) * gates
@@ -127,7 +126,7 @@ def main() -> None:
     ]
     report("reader.net, 128 samples", header[:3], rows)
 
-    words = list(netc.load("bisyllabic").layers.corpus.words)
+    words = list(netc.load("bisyllabic").corpus.words)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "words.txt").write_text("\n".join(words), encoding="utf-8")
         command = (

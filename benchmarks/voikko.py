@@ -15,6 +15,7 @@ from libvoikko import Voikko
 
 import netc
 import netrun
+from netc.ir.morphology import Morphology
 
 CASES = {
     "nom": "nimento",
@@ -64,7 +65,7 @@ def main(table: str, form: str = "ine.sg") -> None:
     print(listed.summary)
     doubtful = ["  # " in line for line in lines if line.startswith("stem ")]
     case = form.partition(".")[0]
-    stems = network.morphology.stems
+    stems = network.port(Morphology).stems
     # A plural-only noun, the last of the classes, has no singular.
     targets = [f"{stem.name}:{case}.pl" if stem.classes[-1] else f"{stem.name}:{form}" for stem in stems]
     results = [
