@@ -27,9 +27,13 @@ def require(condition: object, fault: str) -> None:
 
 
 def require_indices(name: str, values: Any, size: int, *, optional: bool = False) -> None:
-    array = np.asarray(values)
+    """`values` is an index, a sequence or an array."""
+    if isinstance(values, np.ndarray):
+        values = (values.min(), values.max()) if values.size else ()
     low = NONE if optional else 0
-    require(array.size == 0 or (low <= array.min() and array.max() < size), f"{name} are out of range")
+    for value in (values,) if isinstance(values, int) else values:
+        if not low <= value < size:
+            raise ValueError(f"{name} are out of range")
 
 
 def require_column(name: str, array: NDArray[Any], dtype: type, length: int) -> None:

@@ -126,11 +126,16 @@ class Coding(Variant, frozen=True, dict=True):
         """The word's bigrams that no training word had."""
         if not self.bigrams:
             return []
-        return list(
-            dict.fromkeys(
-                n for chunk in self.chunks(word) for n in self._names(chunk) if n not in self._index
-            )
-        )
+        found: list[str] = []
+        for chunk in self.chunks(word):
+            if chunk not in self._unseen:
+                self._unseen[chunk] = [name for name in self._names(chunk) if name not in self._index]
+            found += self._unseen[chunk]
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def _unseen(self) -> dict[Chunk, list[str]]:
+        return {}
 
     @cached_property
     def _group_vectors(self) -> Floats:

@@ -77,7 +77,11 @@ class Network(Record, frozen=True, eq=False, dict=True):
 
     def values(self, overrides: Mapping[str, float] | None = None) -> dict[str, float]:
         """Every parameter's value, with some of them overridden."""
-        return evaluate(self.parameters, overrides or {})
+        return evaluate(self.parameters, overrides or {}, self._usual_values)
+
+    @cached_property
+    def _usual_values(self) -> dict[str, float]:
+        return evaluate(self.parameters, {})
 
     def port(self, kind: type[P]) -> P | None:
         """The first port of a kind."""

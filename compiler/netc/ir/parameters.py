@@ -89,18 +89,24 @@ def written(formula: Formula) -> str:
     return stack[0][1:-1] if stack[0].startswith("(") else stack[0]
 
 
-def evaluate(parameters: Sequence[Parameter], overrides: Mapping[str, float]) -> dict[str, float]:
-    """Every parameter's value, in order, once the overrides are applied."""
+def evaluate(
+    parameters: Sequence[Parameter], overrides: Mapping[str, float], usual: Mapping[str, float] | None = None
+) -> dict[str, float]:
+    """Every parameter's value, in order, once the overrides are applied. `usual` are those without any."""
     given = {normal(name): value for name, value in overrides.items()}
-    settable = {parameter.name: parameter for parameter in parameters if parameter.named}
     for name in given:
-        if name not in settable:
-            raise NetcError(unknown("parameter", name, [n for n, p in settable.items() if p.used]))
-        if not settable[name].used:
+        parameter = next((each for each in parameters if each.name == name and each.named), None)
+        if parameter is None:
+            raise NetcError(unknown("parameter", name, [p.name for p in parameters if p.named and p.used]))
+        if not parameter.used:
             raise NetcError(f"setting '{name}' would change nothing: no part of this network uses it")
-    values: dict[str, float] = {}
+    values = dict(usual or {})
+    changed: set[str] = set()
     for parameter in parameters:
         name = parameter.name
+        if usual and name not in given and changed.isdisjoint(parameter.formula):
+            continue
+        changed.add(name)
         values[name] = float(given[name] if name in given else calculate(parameter.formula, values))
         if fault := parameter.range.fault(values[name]):
             subject = (

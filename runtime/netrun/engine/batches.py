@@ -10,10 +10,10 @@ from netc.base.errors import NetcError
 from netc.base.notices import Progress, no_progress
 from netc.ir.arrays import NONE
 from netc.ir.ports import Manner
-from netrun.engine.trials import Event, Runs
+from netrun.engine.trials import Runs
 from netrun.kernels.arrays import Array
 from netrun.kernels.lanes import WIDTH
-from netrun.kernels.ticks.layout import EVENT, NEVER, Items, Net, Outputs, new_block, new_outputs
+from netrun.kernels.ticks.layout import NEVER, Items, Net, Outputs, new_block, new_outputs
 from netrun.kernels.ticks.simulation import simulate
 from netrun.threads import in_order
 
@@ -38,16 +38,15 @@ class Count:
     first_run: int
 
 
-def laid_out(keys: Sequence[int], events: Sequence[Sequence[Event]], first_step: int, runs: Runs) -> Items:
-    """`keys` start each item's noise."""
-    table = np.array([event for own in events for event in own], EVENT)
+def laid_out(keys: Sequence[int], table: Array, owners: Array, first_step: int, runs: Runs) -> Items:
+    """`keys` start each item's noise. `owners` has the item of each event in the table, in order."""
     is_cued = table["cue"] != NONE
     is_driven = table["manner"] == Manner.DRIVE
     ends = np.where(is_cued, NEVER, table["onset"] + table["duration"] * (table["manner"] != Manner.SET))
     return Items(
         keys=np.array(keys, np.uint64),
         events=table,
-        first_event=np.cumsum([0, *map(len, events)]),
+        first_event=np.searchsorted(owners, np.arange(len(keys) + 1)),
         first_step=first_step,
         imposed_until=int(ends[~is_driven].max(initial=-NEVER)),
         driven_until=int(ends[is_driven].max(initial=-NEVER)),

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property, lru_cache, partial
+from copy import copy
+from functools import lru_cache, partial
 
 import numpy as np
 from attrs import Factory, define, evolve
@@ -35,7 +36,7 @@ class Kept:
 
     ticker: Callable[[frozenset[int]], Ticker] | None = None  # of the intact network, cut down to some stems
     weights: dict[object, Found] = Factory(dict)  # these two hold only the latest
-    unrollers: dict[object, Unroller] = Factory(dict)
+    unrollers: dict[tuple[object, ...], Unroller] = Factory(dict)
 
 
 class Simulator:
@@ -63,16 +64,14 @@ class Simulator:
         self.latency: Formula = (conditions.latency,) if conditions.latency else network.task.latency
         self.is_random = bool(conditions.lesions or (network.ticks.states and self.values["noise"]))
         self.seed = chosen_seed(conditions.seed, matters=self.is_random)
-
-    def under(self, conditions: Conditions) -> "Simulator":
-        """The same network under other conditions, without laying it out again."""
-        return Simulator(self.network, conditions, self._kept)
+        self._made: Damage | None = None
 
     def intact(self) -> "Simulator":
         """Without lesions or noise."""
-        simulator = self.under(evolve(self.conditions, lesions=(), seed=0))
-        if self.network.ticks.states:
-            simulator.values["noise"] = 0.0
+        simulator = copy(self)
+        simulator.conditions = evolve(self.conditions, lesions=())
+        simulator.values = self.values | {"noise": 0.0} if self.network.ticks.states else self.values
+        simulator._made = None
         return simulator
 
     def provenance(self, **first: object) -> Row:
@@ -137,7 +136,10 @@ class Simulator:
     def playback(self, trial: Trial, run: int) -> Playback:
         """One run of the pools, to record their nodes from."""
         if self.found:
-            (trial,) = self._planned([trial], Responses([]), (), run)
+            responses = Responses([])
+            (trial,) = self._planned([trial], responses, (), run)
+            for problem in responses.problems.values():
+                raise NetcError(f"{trial.stream[0]}: {problem}")
         ticker = self._ticker(trial.stems if self.conditions.pairs else frozenset())
         return ticker.playback(trial, self.values, self.seed, run)
 
@@ -154,20 +156,24 @@ class Simulator:
         self._kept.weights = {key: found}
         return found
 
-    @cached_property
+    @property
     def _damage(self) -> Damage:
-        blocks = self.found.weights.blocks if self.found else {}
-        return Damage(self.network, blocks, self.conditions.lesions, self.seed)
+        if self._made is None:
+            blocks = self.found.weights.blocks if self.found else {}
+            self._made = Damage(self.network, blocks, self.conditions.lesions, self.seed)
+        return self._made
 
-    @cached_property
+    @property
     def _unroller(self) -> Unroller:
         lesions = self.conditions.lesions
         settings = (self.values[name] for name in self.network.layer_settings)
-        key = (self.conditions.weights, self.conditions.threads, lesions, lesions and self.seed, *settings)
-        unroller = self._kept.unrollers.get(key) or Unroller(
-            self._damage, self.values, self.conditions.threads
-        )
-        self._kept.unrollers = {key: unroller}
+        key = (lesions, lesions and self.seed, self.conditions.weights, self.conditions.threads, *settings)
+        kept = self._kept.unrollers
+        unroller = kept.get(key) or Unroller(self._damage, self.values, self.conditions.threads)
+        # The latest lesioned one is kept beside the latest intact one, since they take turns.
+        self._kept.unrollers = {other: kept[other] for other in kept if bool(other[0]) != bool(lesions)} | {
+            key: unroller
+        }
         return unroller
 
     def _ticker(self, stems: frozenset[int]) -> Ticker:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from operator import attrgetter
 
 import numpy as np
 from attrs import frozen
@@ -21,7 +22,9 @@ from netrun.engine.responses import Outcome, merged
 from netrun.engine.trials import Event, Runs, Trial, Trials
 from netrun.kernels.arrays import Array
 from netrun.kernels.noise import stream_key
-from netrun.kernels.ticks.layout import Items, Net
+from netrun.kernels.ticks.layout import EVENT, Items, Net
+
+_ONSET = attrgetter("onset")
 
 
 class _Variant:
@@ -31,7 +34,6 @@ class _Variant:
         self._name = name
         self._turns = turns
         self.network, self._numbers = pruned(whole, kept)
-        self._is_whole = self.network is whole
         self._preset = [Event(node, Manner.SET, NONE, 0, 0, 1.0) for node in whole.ticks.preset]
         self._responses = {a.group: a.response for s in whole.ticks.states for a in s.areas if a.response}
         self.binder = Binder(self.network)
@@ -49,13 +51,11 @@ class _Variant:
         """The trials must have one first step."""
         suffix = [self._name] if self._name else []
         keys = [stream_key(seed, "noise", *trial.stream, *suffix) for trial in trials]
-        events = [[*self._preset, *trial.events] for trial in trials]
-        if not self._is_whole:
-            numbers = self._numbers
-            events = [
-                [Event(numbers[e.node], *e[1:]) for e in own if numbers[e.node] != NONE] for own in events
-            ]
-        return laid_out(keys, events, _first_step(trials[0]), runs)
+        events = np.array([event for trial in trials for event in (*self._preset, *trial.events)], EVENT)
+        owners = np.repeat(range(len(trials)), [len(self._preset) + len(trial.events) for trial in trials])
+        nodes = self._numbers[events["node"]]
+        events["node"] = nodes
+        return laid_out(keys, events[nodes != NONE], owners[nodes != NONE], _first_step(trials[0]), runs)
 
     def outcome(self, count: Count) -> Outcome:
         rounds, index = divmod(count.first_run - 1, len(self._turns))
@@ -77,6 +77,7 @@ class Playback:
     net: Net
     items: Items
     count: Count
+    outcome: Outcome
 
     @property
     def steps(self) -> range:
@@ -150,8 +151,9 @@ class Ticker:
         variant = next(variant for variant in self._variants if variant.own(Runs(1, run)).number)
         net = variant.binder.bind(values, self._noise)
         items = variant.items([trial], seed, variant.own(Runs(1, run)))
-        return Playback(variant.network, net, items, count_outputs(net, items)[0])
+        (count,) = count_outputs(net, items)
+        return Playback(variant.network, net, items, count, variant.outcome(count))
 
 
 def _first_step(trial: Trial) -> int:
-    return min([0, *(event.onset for event in trial.events)])
+    return min(0, min(map(_ONSET, trial.events), default=0))

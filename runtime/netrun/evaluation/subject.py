@@ -21,7 +21,7 @@ from netrun.tasks.naming import remarks, require_decisions
 from netrun.tasks.reading import Reading
 from netrun.tasks.responding import Responding
 from netrun.tasks.rows import require_latencies
-from netrun.tasks.timing import trial_of
+from netrun.tasks.timing import Timetable
 
 PAPERS_MEASURE = "doubt"  # the column of `read_set` that is reported beside the model's own latency
 
@@ -129,9 +129,7 @@ class Subject:
 
     def _run(self, items: Sequence[Item]) -> tuple[Responses, list[Outcome]]:
         """One run of each. A reading that does not fit its chain counts as no response."""
-        values = self._simulator.values
-        numbers = list(values.values())
-        responses = self._simulator.run([trial_of(item, values, numbers) for item in items])
+        responses = self._simulator.run(list(map(Timetable(self._simulator.values).trial, items)))
         outcomes = [own[0] if own else Outcome((), True, None, 1, 0, 1) for own in responses.outcomes]
         require_latencies(self._simulator, outcomes)
         return responses, outcomes

@@ -60,11 +60,11 @@ class Inflecting(Task):
         return {form.name: float(self._network.frequency[form.stem.node]) for form in firsts if form}
 
     def category(self, item: Item, outcome: Outcome) -> str:
-        assert item.form
-        if "".join(outcome.said) == "".join(item.form.sounds):
+        assert item.intended is not None
+        if "".join(outcome.said) == "".join(item.intended):
             return CORRECT
         phonology, kinds = self._morphology.phonology, self._network.task.slips
-        return slips.classify(phonology, kinds, item.form.sounds, outcome.said, self._rival(item))
+        return slips.classify(phonology, kinds, item.intended, outcome.said, self._rival(item))
 
     def details(self, item: Item, said: Word) -> Row:
         assert item.form

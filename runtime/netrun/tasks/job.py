@@ -25,7 +25,7 @@ from netrun.tasks.items import Item, Request
 from netrun.tasks.reading import Reading
 from netrun.tasks.responding import Responding
 from netrun.tasks.task import Task
-from netrun.tasks.timing import trial_of
+from netrun.tasks.timing import Timetable
 
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,9})(?:[.,]0{1,2})?")
 _MOST_MARKS = 100_000
@@ -122,11 +122,11 @@ class Job:
 
     def trials(self, simulator: Simulator) -> dict[int, Trial]:
         """By place. A repeat draws noise of its own, since its runs are counted as new ones."""
-        numbers = list(simulator.values.values())
+        timetable = Timetable(simulator.values)
         repeats: Counter[tuple[str, ...]] = Counter()
         trials = {}
         for place, item in self.items.items():
-            trial = trial_of(item, simulator.values, numbers)
+            trial = timetable.trial(item)
             repeat = repeats[trial.stream]
             repeats[trial.stream] += 1
             trials[place] = trial._replace(stream=(*trial.stream, f"repeat {repeat}")) if repeat else trial

@@ -21,7 +21,7 @@ def summarised(spread: Spread) -> Row:
     if not spread:
         return {SPREAD: spread}
     if len(spread) == 1:
-        ((value, runs),) = spread
+        value, runs = spread[0]
         return dict.fromkeys(COLUMNS, value) | {"latency_sd": 0.0 if runs > 1 else None, SPREAD: spread}
     values, counts = np.array(sorted(spread)).T
     total = counts.sum()

@@ -20,6 +20,7 @@ from netrun.engine.lesions import Lesion
 from netrun.engine.responses import Outcome
 from netrun.engine.simulator import Simulator
 from netrun.tasks import latencies, rows
+from netrun.tasks.bulk import without_collection
 from netrun.tasks.items import Wanted, overridden, words_from
 from netrun.tasks.job import Job, Result
 
@@ -38,6 +39,7 @@ _NAMING = _Question(NAMING, "pronunciation", lambda outcome: " ".join(outcome.sa
 _DECISION = _Question(DECISION, "decision", lambda outcome: outcome.decision)
 
 
+@without_collection()
 def name(
     network: Network | PathLike | None,
     words: Wanted,
@@ -72,6 +74,7 @@ def name(
     return (_each_run if each_run else _by_answer)(_NAMING, job, simulator, results)
 
 
+@without_collection()
 def decide(
     network: Network | PathLike | None,
     words: Wanted,

@@ -10,6 +10,7 @@ from netc.ir.network import Network
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import Lesion
 from netrun.tasks import rows
+from netrun.tasks.bulk import without_collection
 from netrun.tasks.items import Wanted, overridden, targets_from
 from netrun.tasks.job import Job
 from netrun.tasks.summaries import pooled
@@ -17,6 +18,7 @@ from netrun.tasks.summaries import pooled
 PRODUCTION = "production"
 
 
+@without_collection()
 def produce(
     network: Network | PathLike | None,
     target: Wanted = "",

@@ -1,12 +1,11 @@
 """One run of one item, done again so that any of its groups can be watched."""
 
 from collections.abc import Collection
-from functools import cached_property
 
 import numpy as np
 
 from netc.base import limits
-from netc.base.errors import NetcError, require_range
+from netc.base.errors import require_range
 from netc.ir.arrays import Floats
 from netc.ir.groups import Radial, Role
 from netc.ir.names import with_role
@@ -41,23 +40,14 @@ class Replay:
         self, job: Job, simulator: Simulator, place: int, run: int, layers: Collection[int] = ()
     ) -> None:
         require_range("the run number", run, 1, limits.RUNS)
-        self.run = run
-        self._simulator = simulator
-        self._trial = job.trials(simulator)[place]
+        trial = job.trials(simulator)[place]
         (self.item,) = job.task.with_intentions([job.items[place]], simulator)
-        responses = simulator.run([self._trial], Runs(1, run), layers)
-        if responses.problems:
-            raise NetcError(f"{self.item.name}: {responses.problems[0]}")
-        self.outcome = responses.outcomes[0][0]
-        self.layers: dict[int, Floats] = {
-            index: responses.readings.activations[index][0] for index in layers if responses.readings
-        }
-
-    @cached_property
-    def pools(self) -> Playback | None:
-        return (
-            self._simulator.playback(self._trial, self.run) if self._simulator.network.ticks.states else None
+        self.pools = simulator.playback(trial, run) if simulator.network.ticks.states else None
+        self.outcome = (
+            self.pools.outcome if self.pools else simulator.run([trial], Runs(1, run)).outcomes[0][0]
         )
+        probed = simulator.read([trial.target], layers, run).activations if layers else {}
+        self.layers: dict[int, Floats] = {index: steps for index, (steps,) in probed.items()}
 
 
 def leading_nodes(playback: Playback, most: int) -> list[int]:

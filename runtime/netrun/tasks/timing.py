@@ -1,6 +1,7 @@
 """Lays an item out in time. The target comes at step 0, and its prime `soa` steps before that."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 
 from netc.ir.arrays import NONE
 from netc.ir.network import PRIME_DURATION, PRIME_STRENGTH, SOA
@@ -15,20 +16,28 @@ def soa_of(item: Item, values: Mapping[str, float]) -> int:
     return int(values[SOA]) if item.soa is None else item.soa
 
 
-def trial_of(item: Item, values: Mapping[str, float], numbers: Sequence[float]) -> Trial:
-    """`numbers` are the values in order."""
-    events = [_event(given, _TARGET, numbers) for given in item.inputs]
-    target = Showing(item.symbols) if item.symbols else None
-    if not item.prime:
-        return Trial((item.name, item.competitor), events, target, None, item.stems)
-    soa = soa_of(item, values)
-    duration = int(values[PRIME_DURATION]) or (soa if soa > 0 else FOREVER)
-    shown = Showing(item.prime.symbols or {}, -soa, duration, values[PRIME_STRENGTH])
-    primed = [_event(given, shown, numbers) for given in item.prime.inputs]
-    stream = (item.name, item.competitor, f"prime {item.prime.name}", f"soa {soa}")
-    return Trial(
-        stream, [*_giving_way(primed, events), *events], target, shown if shown.symbols else None, item.stems
-    )
+class Timetable:
+    """Makes trials under one set of parameter values."""
+
+    def __init__(self, values: Mapping[str, float]) -> None:
+        self._values = values
+        self._numbers = list(values.values())
+        self._of_target = cache(
+            partial(_event, showing=_TARGET, numbers=self._numbers)
+        )  # items share most inputs
+
+    def trial(self, item: Item) -> Trial:
+        events = tuple(map(self._of_target, item.inputs))
+        target = Showing(item.symbols) if item.symbols else None
+        if not item.prime:
+            return Trial((item.name, item.competitor), events, target, None, item.stems)
+        soa = soa_of(item, self._values)
+        duration = int(self._values[PRIME_DURATION]) or (soa if soa > 0 else FOREVER)
+        shown = Showing(item.prime.symbols or {}, -soa, duration, self._values[PRIME_STRENGTH])
+        primed = [_event(given, shown, self._numbers) for given in item.prime.inputs]
+        stream = (item.name, item.competitor, f"prime {item.prime.name}", f"soa {soa}")
+        prime = shown if shown.symbols else None
+        return Trial(stream, (*_giving_way(primed, events), *events), target, prime, item.stems)
 
 
 def _event(given: Input, showing: Showing, numbers: Sequence[float]) -> Event:
