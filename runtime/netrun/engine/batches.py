@@ -41,8 +41,10 @@ class Count:
 def laid_out(keys: Sequence[int], table: Array, owners: Array, first_step: int, runs: Runs) -> Items:
     """`keys` start each item's noise. `owners` has the item of each event in the table, in order."""
     is_cued = table["cue"] != NONE
-    is_driven = table["manner"] == Manner.DRIVE
-    ends = np.where(is_cued, NEVER, table["onset"] + table["duration"] * (table["manner"] != Manner.SET))
+    is_driven = table["manner"] == Manner.DRIVE.value
+    ends = np.where(
+        is_cued, NEVER, table["onset"] + table["duration"] * (table["manner"] != Manner.SET.value)
+    )
     return Items(
         keys=np.array(keys, np.uint64),
         events=table,

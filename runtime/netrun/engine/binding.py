@@ -16,6 +16,9 @@ from netrun.kernels.ticks.layout import AREA, LINK, POOL, ROUTE, STATE, Net, Upd
 
 _SMALL_POOL = 64  # nodes; not worth keeping track of
 _NO_LIMIT = 1e6  # a ceiling this high is there only because a pool must have one
+# These follow the parameters' values, so that an index from the end finds them, and NONE finds minus infinity.
+_CONSTANTS = (0.0, 1.0, -np.inf)
+_ZERO, _ONE = -3, -2
 _UPDATES = {Interactive: Update.INTERACTIVE, Linear: Update.LINEAR, Leaky: Update.LEAKY}
 
 
@@ -26,11 +29,8 @@ class Binder:
         self._network = network
         self._lay_links()
         self._pools = np.array([self._pool(index, g) for index, g in enumerate(network.groups)], POOL)
-        self._changing = np.array(
-            [index for index, group in enumerate(network.groups) if group.dynamics], int
-        )
-        dynamics = [astuple(group.dynamics) for group in network.groups if group.dynamics]
-        self._dynamics = np.array(dynamics, int).reshape(-1, len(DYNAMICS))
+        clamped = [_ONE if name == "ceiling" else _ZERO for name in DYNAMICS]
+        self._dynamics = np.array([astuple(g.dynamics) if g.dynamics else clamped for g in network.groups])
         self._pool_of = np.concatenate([network.group_of, np.arange(len(network.groups))]).astype(np.uint32)
         self._lay_states(network.ticks.states)
 
@@ -54,8 +54,7 @@ class Binder:
         nodes = self._network.nodes_of(index)
         update = _UPDATES[type(group.rule)] if group.dynamics else Update.NONE
         activation = group.rule.activation if isinstance(group.rule, Leaky) else 0
-        clamped = (float(name == "ceiling") for name in DYNAMICS)
-        return (nodes.start, nodes.stop, update, activation, 0, 0, *clamped)
+        return (nodes.start, nodes.stop, update, activation, 0, 0, *[0] * len(DYNAMICS))
 
     def _lay_states(self, states: tuple[State, ...]) -> None:
         ends = [index for index, state in enumerate(states) if state.kind == Kind.END]
@@ -72,18 +71,18 @@ class Binder:
         self._routes = np.array([astuple(route) for state in states for route in state.routes], ROUTE)
         self._areas = np.array([(area.group, 0) for state in states for area in state.areas], AREA)
         self._criteria = np.array([area.criterion for state in states for area in state.areas], int)
-        self._durations = np.array([state.duration for state in states])
+        self._durations = np.array([_ZERO if state.duration == NONE else state.duration for state in states])
         self._boosts = np.array([state.boost for state in states])
 
     def bind(self, values: Mapping[str, float], extra_noise: Array | float = 0.0) -> Net:
         """`extra_noise` is an SD for each group, on top of the network's own."""
-        numbers = np.array([*values.values(), -np.inf])  # so that a parameter of NONE is minus infinity
+        numbers = np.array([*values.values(), *_CONSTANTS])
         group_of = self._network.group_of
         pools = self._bound_pools(numbers, values["noise"], extra_noise)
         links = self._links.copy()
         links["weight"] = self._factor * numbers[self._parameter]
         states = self._states.copy()
-        states["duration"] = np.where(self._durations == NONE, 0, numbers[self._durations])
+        states["duration"] = numbers[self._durations]
         states["boost"] = numbers[self._boosts]
         areas = self._areas.copy()
         areas["criterion"] = numbers[self._criteria]
@@ -96,15 +95,21 @@ class Binder:
             states=states,
             areas=areas,
             routes=self._routes,
-            noisy_pairs=np.unique(np.flatnonzero(_is_noisy(pools)[group_of]) & ~1).astype(np.uint32),
+            noisy_pairs=self._noisy_pairs(_is_noisy(pools)),
             begin=self._network.ticks.lead + int(values["delay"]),
             limit=int(values["limit"]),
         )
 
+    def _noisy_pairs(self, is_noisy: Array) -> Array:
+        by_node = is_noisy[self._network.group_of]
+        pairs = by_node[::2]
+        pairs[: len(by_node) // 2] |= by_node[1::2]
+        return (2 * np.flatnonzero(pairs)).astype(np.uint32)
+
     def _bound_pools(self, numbers: Array, noise: float, extra_noise: Array | float) -> Array:
         pools = self._pools.copy()
         for name, column in zip(DYNAMICS, numbers[self._dynamics].T, strict=True):
-            pools[name][self._changing] = column
+            pools[name] = column
         sizes = pools["stop"] - pools["start"]
         pools["noisiness"] = np.hypot(pools["noisiness"] * noise, extra_noise)
         pools["noise_growth"] *= noise > 0
@@ -118,7 +123,7 @@ class Binder:
             raise NetcError(f"the pool {name} must rest between its floor and ceiling")
         # Inhibition cannot move a node that is at the floor, and at rest it must send nothing.
         is_still = (
-            ~_is_noisy(pools) & (highest == 0) & (pools["floor"] == 0) & (pools["rule"] != Update.LEAKY)
+            ~_is_noisy(pools) & (highest == 0) & (pools["floor"] == 0) & (pools["rule"] != Update.LEAKY.value)
         )
         pools["sleeps"] = is_still & (sizes > _SMALL_POOL)
         return pools

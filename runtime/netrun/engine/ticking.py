@@ -1,7 +1,9 @@
 """Runs a network's stage of ticks, in each of its versions."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from operator import attrgetter
 
 import numpy as np
@@ -32,7 +34,7 @@ class _Variant:
 
     def __init__(self, name: str, whole: Network, kept: Array, turns: Array) -> None:
         self._name = name
-        self._turns = turns
+        self._turns: list[int] = turns.tolist()
         self.network, self._numbers = pruned(whole, kept)
         self._preset = [Event(node, Manner.SET, NONE, 0, 0, 1.0) for node in whole.ticks.preset]
         self._responses = {a.group: a.response for s in whole.ticks.states for a in s.areas if a.response}
@@ -45,21 +47,23 @@ class _Variant:
 
     def _runs_before(self, run: int) -> int:
         rounds, turn = divmod(run - 1, SHARES)
-        return rounds * len(self._turns) + int(np.searchsorted(self._turns, turn))
+        return rounds * len(self._turns) + bisect_left(self._turns, turn)
 
     def items(self, trials: Trials, seed: int, runs: Runs) -> Items:
         """The trials must have one first step."""
         suffix = [self._name] if self._name else []
         keys = [stream_key(seed, "noise", *trial.stream, *suffix) for trial in trials]
         events = np.array([event for trial in trials for event in (*self._preset, *trial.events)], EVENT)
-        owners = np.repeat(range(len(trials)), [len(self._preset) + len(trial.events) for trial in trials])
+        owners = np.repeat(
+            np.arange(len(trials)), [len(self._preset) + len(trial.events) for trial in trials]
+        )
         nodes = self._numbers[events["node"]]
         events["node"] = nodes
         return laid_out(keys, events[nodes != NONE], owners[nodes != NONE], _first_step(trials[0]), runs)
 
     def outcome(self, count: Count) -> Outcome:
         rounds, index = divmod(count.first_run - 1, len(self._turns))
-        run = rounds * SHARES + int(self._turns[index]) + 1
+        run = rounds * SHARES + self._turns[index] + 1
         said = tuple(map(self.network.names.__getitem__, count.said))
         latency = None if count.latency == NONE else count.latency
         outcome = Outcome(said, count.stalled, latency, count.runs, count.steps, run)
@@ -142,7 +146,7 @@ class Ticker:
                     found[places[count.item]].append(variant.outcome(count))
         return found if runs.apart or runs.number == 1 else list(map(merged, found))
 
-    @property
+    @cached_property
     def usual_run(self) -> int:
         """A run that takes place in the first version."""
         return next(run for run in range(1, SHARES + 1) if self._variants[0].own(Runs(1, run)).number)

@@ -16,7 +16,7 @@ def record(fields: list[tuple[str, str]]) -> np.dtype[Any]:
 
 def aligned(shape: int | tuple[int, ...], dtype: DTypeLike = np.float32) -> Array:
     """Zeros that start on a cache line, so that no load straddles two."""
-    size = (shape if isinstance(shape, int) else math.prod(shape)) * np.dtype(dtype).itemsize
+    size = int(math.prod(shape) if isinstance(shape, tuple) else shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
     start = -raw.ctypes.data % 64
     return raw[start : start + size].view(dtype).reshape(shape)
