@@ -102,7 +102,7 @@ def _rows(network: Network, shown: Collection[int]) -> tuple[list[list[_Group]],
         [("lower chain" if index else "control chain", chain)] for index, chain in enumerate(chains) if chain
     ]
     ordered = [row for key, row in sorted(rows.items(), key=lambda item: item[0] == "spoken") if row]
-    return ordered, [*control, *[valves] * bool(valves)]
+    return ordered, [*control, valves] if valves else control
 
 
 def _wrapped(network: Network, row: list[_Group]) -> Iterator[list[_Group]]:

@@ -41,13 +41,15 @@ class Coding(Variant, frozen=True, dict=True):
 
     @property
     def _fixed_units(self) -> tuple[str, ...]:
-        alphabet, joint = self.alphabet, self.stress and self.softmax
-        vowels = (
-            [alphabet.stressed(v, level) for v in alphabet.vowels for level in range(3)]
-            if joint
-            else alphabet.vowels
-        )
-        return (*[END] * self.end, *STRESS_UNITS * (self.stress and not joint), *vowels, *alphabet.consonants)
+        alphabet = self.alphabet
+        units = [END] if self.end else []
+        if self.stress and self.softmax:
+            units += [alphabet.stressed(vowel, level) for vowel in alphabet.vowels for level in range(3)]
+        elif self.stress:
+            units += [*STRESS_UNITS, *alphabet.vowels]
+        else:
+            units += alphabet.vowels
+        return (*units, *alphabet.consonants)
 
     def fitted(self, words: Sequence[Word]) -> "Coding":
         """This coding with its units: the declared symbols, and the bigrams of the training words."""
@@ -82,9 +84,8 @@ class Coding(Variant, frozen=True, dict=True):
         """A word's steps. An input cluster takes a whole run of vowels, and an output cluster only one."""
         word, vowels = self.spoken(word), self.alphabet.vowel_of
         if not self.clusters:
-            return [(symbol,) for symbol in word[self.ahead :]] + [()] * (
-                self.ahead or (self.softmax and self.end)
-            )
+            steps: list[Chunk] = [(symbol,) for symbol in (word[1:] if self.ahead else word)]
+            return [*steps, ()] if self.ahead or (self.softmax and self.end) else steps
         runs = self.role == "input"
         cuts = [i for i in range(1, len(word)) if word[i] in vowels and not (runs and word[i - 1] in vowels)]
         return [word[start:stop] for start, stop in zip([0, *cuts], [*cuts, len(word)], strict=True)]
@@ -111,7 +112,7 @@ class Coding(Variant, frozen=True, dict=True):
     def pattern(self, chunk: Chunk, last: bool) -> tuple[int, ...]:
         """The units that are on. A bigram that has no unit is left out."""
         if (chunk, last) not in self._patterns:
-            names = {*self._names(chunk), *[END] * last}
+            names = {*self._names(chunk), END} if last else set(self._names(chunk))
             self._patterns[chunk, last] = tuple(
                 sorted(self._index[name] for name in names if name in self._index)
             )
@@ -177,7 +178,8 @@ class Coding(Variant, frozen=True, dict=True):
         nearest = (2 * np.sqrt(activations) @ groups.T - groups.sum(axis=1)).argmax(axis=1).tolist()
         voiced = (rivals.max(axis=1) >= threshold).tolist()
         return [
-            (s,) * said + self.groups[g] for s, said, g in zip(symbols, voiced, nearest, strict=True)
+            (s, *self.groups[g]) if said else self.groups[g]
+            for s, said, g in zip(symbols, voiced, nearest, strict=True)
         ], ended
 
     def round_trip(self, words: list[Word]) -> list[Word]:

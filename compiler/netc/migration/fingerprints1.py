@@ -31,10 +31,15 @@ def _summary(items: Iterable[object]) -> str:
 def _fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
     layout = network.layout
     numbers = dict(enumerate(values.values()))
-    layers, spreads, codings, frozen = [], [], [], []
+    layers = []
+    spreads = []
+    codings = []
+    frozen = []
     recipe: list[object] = [_phases(network, values)]
     for index, (group, size) in enumerate(zip(network.groups, layout.sizes(values), strict=True)):
-        rule, clock, bias = group.rule, layout.clocks[index], layout.biases.get(index)
+        rule = group.rule
+        clock = layout.clocks[index]
+        bias = layout.biases.get(index)
         kind = _kind(network, group)
         layers.append(
             (group.name, *kind, isinstance(clock, Symbols) and clock.reverse, size * (group.port == NONE))

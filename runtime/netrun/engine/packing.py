@@ -197,7 +197,9 @@ class Packing:
         return blocks
 
     def new_tile(self) -> Tile:
-        clocks, projections, rows = len(self.graph.shared), len(self.graph.projections), self.rows
+        clocks = len(self.graph.shared)
+        projections = len(self.graph.projections)
+        rows = self.rows
 
         def indices(*shape: int) -> Array:
             return np.zeros(shape, np.int64)

@@ -36,7 +36,9 @@ def code_words(
     first, length = np.zeros((len(codings), count), np.int64), np.zeros((len(codings) + 1, count), np.int64)
     length[-1] = 1
     for index, words in symbols.items():
-        coding, start, lengths = codings[index], len(patterns), []
+        coding = codings[index]
+        start = len(patterns)
+        lengths = []
         for word in words:
             *chunks, last = coding.chunks(word)
             patterns += [coding.pattern(chunk, False) for chunk in chunks]

@@ -58,6 +58,7 @@ def _untrained(network: Network) -> NetcError:
 def find_weights(network: Network, overrides: Mapping[str, float], path: Path | None = None) -> Found:
     """The network's weights and where they came from: those given, else the user's, else the shipped ones."""
     chosen = path is not None
+    is_shipped = False
     if path is None and network.weights:
         weights, origin = network.weights, f"{network.name}, as given"
     elif path is None and network.parts and not network.layout.learners():
@@ -69,11 +70,12 @@ def find_weights(network: Network, overrides: Mapping[str, float], path: Path | 
         if path is None:
             raise _untrained(network)
         weights = read_trained(path, network).weights
-        origin = f"<bundled>/{path.name}" if path == shipped else str(path)
+        is_shipped = path == shipped
+        origin = f"<bundled>/{path.name}" if is_shipped else str(path)
         log.info(f"using the weights in {origin}")
     if changed := changes_since(weights, network, overrides):
-        force = " --force" * (not origin.startswith("<bundled>"))
-        if not force and "corpus" in changed:  # the user's own model, which shares a bundled one's name
+        force = "" if is_shipped else " --force"
+        if is_shipped and "corpus" in changed:  # the user's own model, which shares a bundled one's name
             raise _untrained(network)
         advice = f"undo that, or run: netrun train {network.name}.net{force}"
         if overrides and not changes_since(weights, network, {}):

@@ -138,7 +138,7 @@ def fit(
         network = with_weights(network, overrides)
     Job(network, [o.request for o in usable]).simulator(Conditions(parameters=highest, seed=0, pairs=pairs))
     plan = _Plan(network, overrides, ranges, categories, runs, chosen_seed(seed), pairs, criterion)
-    groups = [usable] * bool(usable) if joint else [[observation] for observation in usable]
+    groups = [usable] if joint and usable else [[observation] for observation in usable]
     fitted: dict[Observation, Row] = {}
     if groups:
         with threadpool_limits(1):
@@ -248,7 +248,7 @@ def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
             for end in ("low", "high")
             for n, v in plan.values_at(getattr(estimate, end)).items()
         }
-    loose = [name for name, free in zip(plan.free, estimate.loose, strict=True) if free]
+    flags = [f"{name} unconstrained" for name, free in zip(plan.free, estimate.loose, strict=True) if free]
     results = []
     for observation, own, expected in zip(group, counts, predicted, strict=True):
         rmsd = float(np.sqrt(((observation.shares - expected) ** 2).mean()))
@@ -265,7 +265,7 @@ def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
         }
         row |= {
             "non_naming_share": float(observation.dropped),
-            "flags": "; ".join(["poor fit"] * (rmsd > POOR_FIT) + [f"{n} unconstrained" for n in loose]),
+            "flags": "; ".join(["poor fit", *flags] if rmsd > POOR_FIT else flags),
         }
         for kind, shares in (("observed", observation.shares), ("predicted", expected)):
             row |= {

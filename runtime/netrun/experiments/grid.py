@@ -46,7 +46,7 @@ def grid(axes: Mapping[str, Sequence[Any]]) -> list[Point]:
     size = math.prod(map(len, axes.values()))
     if not axes or not 1 <= size <= limits.GRID_POINTS:
         raise UsageError(
-            f"a sweep needs something to vary, and 1 to {limits.GRID_POINTS:,} points, not {size * bool(axes):,}"
+            f"a sweep needs something to vary, and 1 to {limits.GRID_POINTS:,} points, not {size if axes else 0:,}"
         )
     values = {name: [v if isinstance(v, str) else float(v) for v in axis] for name, axis in axes.items()}
     for name, axis in values.items():

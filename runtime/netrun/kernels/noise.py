@@ -49,7 +49,9 @@ def normal_pair(length: Lanes, angle: Lanes) -> tuple[Lanes, Lanes]:
     """Two independent standard normal numbers, by Box and Muller. The angle's last bit picks the half plane."""
     radius = from_bits(bits_of(sqrt(squared_radius(length))) ^ (angle << 31))
     t = to_float(angle) * 2.0**-31
-    t2, s, c = t * t, _SINE, _COSINE
+    t2 = t * t
+    s = _SINE
+    c = _COSINE
     sine = fma(fma(fma(t2, s[3], s[2]), t2, s[1]), t2, s[0]) * t
     return radius * fma(fma(fma(t2, c[3], c[2]), t2, c[1]), t2, c[0]), radius * sine
 

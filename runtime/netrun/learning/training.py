@@ -264,12 +264,12 @@ def _run(
                 if not marks[-1].cross_entropy <= limit or (
                     ends_point and not all(abs(a).max() < 1e30 for a in live)
                 ):
-                    kept = f"; the last good weights, from update {good[0]:,}, are in {checkpoint}" * bool(
-                        checkpoint
+                    problem = (
+                        f"the training diverged at update {number + 1:,}: try a lower rate than {rate:g}"
                     )
-                    raise NetcError(
-                        f"the training diverged at update {number + 1:,}: try a lower rate than {rate:g}{kept}"
-                    )
+                    if checkpoint:
+                        problem += f"; the last good weights, from update {good[0]:,}, are in {checkpoint}"
+                    raise NetcError(problem)
                 if ends_point:
                     loss, _, accuracy = np.mean(marks, axis=0).tolist()
                     curve.append(CurvePoint(number + 1, phase.name, rate, loss, accuracy))

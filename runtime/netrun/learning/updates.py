@@ -164,11 +164,9 @@ class Updater:
             tile.totals[:] = 0
             for share in shares[thread * tiles : (thread + 1) * tiles]:
                 members = share.stop - share.start
-                tile.words[:members], tile.scale[:members], tile.wrong[:members] = (
-                    drawn[share],
-                    weighted[share],
-                    False,
-                )
+                tile.words[:members] = drawn[share]
+                tile.scale[:members] = weighted[share]
+                tile.wrong[:members] = False
                 forward(graph, self.words, tile, objective, learner.weights, members, self._stages, 0)
                 backward(
                     graph, self.words, tile, objective, learner.transposed, learner.gradients[thread], members

@@ -46,11 +46,9 @@ def _pooled(pooled: Row) -> str:
     text += aligned(("category", "count", "rate", "95% interval"), cells)
     if pooled["real_words"] or pooled["keeping_harmony"]:
         text += f"\nOf the slips, {percent(pooled['real_words'] / slips)} are words of this network"
-        text += (
-            f", and {percent(pooled['keeping_harmony'] / slips)} keep vowel harmony"
-            * bool(pooled["keeping_harmony"])
-            + ".\n"
-        )
+        if pooled["keeping_harmony"]:
+            text += f", and {percent(pooled['keeping_harmony'] / slips)} keep vowel harmony"
+        text += ".\n"
     return text
 
 

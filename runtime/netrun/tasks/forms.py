@@ -29,11 +29,9 @@ class Form:
 
 class Forms:
     def __init__(self, morphology: Morphology) -> None:
-        self._morphology, self._paradigm, self._phonology = (
-            morphology,
-            morphology.paradigm,
-            morphology.phonology,
-        )
+        self._morphology = morphology
+        self._paradigm = morphology.paradigm
+        self._phonology = morphology.phonology
         self._stems = {stem.name: stem for stem in morphology.stems}
         self._cells: dict[str, int] = {}
         self._names: dict[int, str] = {}

@@ -33,7 +33,9 @@ class Inflecting(Task):
         if form.cell not in self._tags:
             pairs = zip(morphology.forms, morphology.paradigm.values(form.cell), strict=True)
             self._tags[form.cell] = [Input(dimension.first_node + value) for dimension, value in pairs]
-        stem, tags, name = form.stem, self._tags[form.cell], request.competitor
+        stem = form.stem
+        tags = self._tags[form.cell]
+        name = request.competitor
         if name.casefold() == NO_COMPETITOR or (not name and stem.competitor == NONE):
             inputs = [*tags, Input(stem.node, delay=self._lead)]
             return Item(form.name, form.sounds, inputs, form=form, stems=frozenset([stem.node]))

@@ -131,7 +131,9 @@ def disturb(net: Net, block: Block, node: int, z: Lanes) -> None:
 @inline
 def add_noise(net: Net, block: Block, step: int) -> None:
     """Formulas (4) and (5). Nodes 2k and 2k + 1 share a draw."""
-    low, high, step_key = load(block.keys, 0), load(block.keys, WIDTH), scramble(np.uint64(0), step)
+    low = load(block.keys, 0)
+    high = load(block.keys, WIDTH)
+    step_key = scramble(np.uint64(0), step)
     for node in net.noisy_pairs:
         even, odd = normal_pair(*random_bits(low, high, scramble(step_key, node)))
         disturb(net, block, node, even)

@@ -20,10 +20,8 @@ def add_scaled(memory: Array, into: int, source: int, factor: float, width: int)
 @view
 def _rows(graph: Graph, words: Sequences, tile: Tile, layer: Any, row: int) -> tuple[Array, int]:
     """This word's rows in the attended layer, and the row of the layer that asks."""
-    clock, asking = (
-        graph.layers[graph.projections[layer.first].sender].clock,
-        graph.projections[layer.first + 1],
-    )
+    clock = graph.layers[graph.projections[layer.first].sender].clock
+    asking = graph.projections[layer.first + 1]
     member = tile.member_of[layer.clock, row]
     rows = tile.row_of[clock, member, : words.length[clock, tile.words[member]]]
     return rows, sender_row(words, tile, layer, graph.layers[asking.sender], asking.timing, row)
@@ -34,11 +32,9 @@ def attend(graph: Graph, words: Sequences, tile: Tile, layer: Any, row: int) -> 
     rows, asked = _rows(graph, words, tile, layer, row)
     attended = graph.layers[graph.projections[layer.first].sender]
     query = graph.layers[graph.projections[layer.first + 1].sender]
-    memory, shares, value = (
-        tile.memory,
-        layer.extra + row * layer.extra_stride,
-        layer.value + row * layer.stride,
-    )
+    memory = tile.memory
+    shares = layer.extra + row * layer.extra_stride
+    value = layer.value + row * layer.stride
     for step in range(len(rows)):
         likeness = dot(
             memory,
@@ -65,7 +61,9 @@ def attend_back(graph: Graph, words: Sequences, tile: Tile, layer: Any, row: int
     rows, asked = _rows(graph, words, tile, layer, row)
     attended = graph.layers[graph.projections[layer.first].sender]
     query = graph.layers[graph.projections[layer.first + 1].sender]
-    memory, error, question = tile.memory, layer.error + row * layer.stride, asked * query.stride
+    memory = tile.memory
+    error = layer.error + row * layer.stride
+    question = asked * query.stride
     mean = dot(memory, error, layer.value + row * layer.stride, layer.size)
     for step in range(len(rows)):
         share, place = memory[layer.extra + row * layer.extra_stride + step], rows[step] * attended.stride

@@ -51,8 +51,12 @@ def multiply(result: Result, left: Left, right: Right) -> None:
     a, last = left.array, len(left.rows) - 1
     for panel in range(right.panels):
         for i in range(0, last + 1, _ROWS):
-            r0, r1, r2 = left.rows[i], left.rows[min(i + 1, last)], left.rows[min(i + 2, last)]
-            r3, r4, r5 = left.rows[min(i + 3, last)], left.rows[min(i + 4, last)], left.rows[min(i + 5, last)]
+            r0 = left.rows[i]
+            r1 = left.rows[min(i + 1, last)]
+            r2 = left.rows[min(i + 2, last)]
+            r3 = left.rows[min(i + 3, last)]
+            r4 = left.rows[min(i + 4, last)]
+            r5 = left.rows[min(i + 5, last)]
             s0 = s1 = s2 = s3 = s4 = s5 = splat(0.0)
             place = right.start + panel * right.panel
             for k in left.columns:

@@ -96,10 +96,8 @@ def pool_gradients(learner: Learner, panels: Array) -> float:
 @kernel
 def apply(learner: Learner, panels: Array, step: Step) -> None:
     # Adam's two means start at zero, and these undo that.
-    mean_scale, square_scale = (
-        1 / (1 - step.momentum ** float(step.number)),
-        1 / (1 - SQUARES_KEPT ** float(step.number)),
-    )
+    mean_scale = 1 / (1 - step.momentum ** float(step.number))
+    square_scale = 1 / (1 - SQUARES_KEPT ** float(step.number))
     for panel in panels:
         kept = 1 - step.rate * step.weight_decay * panel.decays
         for place in range(panel.start, panel.start + panel.senders * WIDTH, WIDTH):

@@ -25,7 +25,9 @@ def drop(
 ) -> None:
     """Copy a row's activations, or add its errors back, through the same mask."""
     sender = graph.layers[graph.projections[layer.first].sender]
-    memory, ours, theirs = tile.memory, row * layer.stride, row * sender.stride
+    memory = tile.memory
+    ours = row * layer.stride
+    theirs = row * sender.stride
     rate = layer.rate if objective.learning else 0.0
     for unit in range(0, layer.width, WIDTH):
         mask = where(unit_bits(key, unit)[0] < np.uint32(rate * 2.0**32), 0.0, 1 / (1 - rate))
