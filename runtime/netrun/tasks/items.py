@@ -28,7 +28,7 @@ class Request:
     place: str = ""  # file and line
     columns: dict[str, str] = Factory(dict)  # the rest of its row
     prime: str = ""
-    soa: str = ""  # empty: the source's
+    soa: float | None = None  # None: the source's
 
 
 Wanted = str | os.PathLike[str] | Sequence[str | Request]  # one, a list, or a table's Path
@@ -78,14 +78,17 @@ def _requests(
     table = read_table(wanted, {column: aliases}, optional, or_list=True)
     refuse_misspelt(table, optional)
     table.announce()
+    soas = table.numbers("soa") if "soa" in table.columns else [None] * len(table.records)
     return [
         Request(
             record.cells[column],
-            place=table.place(record),
-            columns=table.others(record, (column, *optional)),
-            **{name: record.cells[name] for name in optional if name in record.cells},
+            record.cells.get("competitor", "") if "competitor" in optional else "",
+            table.place(record),
+            table.others(record, (column, *optional)),
+            record.cells.get("prime", ""),
+            soa,
         )
-        for record in table.records
+        for record, soa in zip(table.records, soas, strict=True)
     ]
 
 
@@ -104,5 +107,5 @@ def overridden(
     if soa is not None:
         if not any(request.prime for request in requests):
             raise UsageError("an SOA needs a prime; give --prime, or a column of that name")
-        requests = [evolve(request, soa=str(soa)) for request in requests]
+        requests = [evolve(request, soa=soa) for request in requests]
     return requests

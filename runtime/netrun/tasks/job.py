@@ -1,6 +1,5 @@
 """A job: a network's items, checked and ready to run in any simulator of it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -27,7 +26,6 @@ from netrun.tasks.responding import Responding
 from netrun.tasks.task import Task
 from netrun.tasks.timing import Timetable
 
-_WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,9})(?:[.,]0{1,2})?")
 _MOST_MARKS = 100_000
 
 
@@ -76,13 +74,13 @@ class Job:
         item = self.task.item(request)
         if not request.prime:
             return item
-        soa = _WHOLE_NUMBER.fullmatch(request.soa.replace("\N{MINUS SIGN}", "-"))
-        if request.soa and not (soa and abs(int(soa[1])) <= limits.STEPS):
-            raise NetcError(
-                f"the SOA is a whole number of steps, up to {limits.STEPS:,}, and not '{request.soa}'"
-            )
+        soa = request.soa
+        if soa is not None and not (abs(soa) <= limits.STEPS and soa == int(soa)):
+            raise NetcError(f"the SOA is a whole number of steps, up to {limits.STEPS:,}, and not {soa:g}")
         prime = self.task.prime(request.prime)
-        return evolve(item, prime=prime, soa=int(soa[1]) if soa else None, stems=item.stems | prime.stems)
+        return evolve(
+            item, prime=prime, soa=None if soa is None else int(soa), stems=item.stems | prime.stems
+        )
 
     def _refused(self, place: int, problem: str) -> str:
         where = self.requests[place].place

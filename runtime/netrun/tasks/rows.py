@@ -57,7 +57,7 @@ def columns_of(job: Job, own: Sequence[str]) -> tuple[str, ...]:
 
 
 def _with_extras(job: Job, own: Sequence[str]) -> Sequence[str]:
-    if job.is_primed:
+    if job.is_primed or any(request.soa is not None for request in job.requests):
         own = (*own, "prime", "soa")
     return (*own, "note") if job.network.codings and "note" not in own else own
 
@@ -72,7 +72,8 @@ def about_items(
         row = carried(request.columns, own) if request.columns else {}
         if request.prime:
             row["prime"] = request.prime
-            row["soa"] = soa_of(item, simulator.values) if item.prime else None
+        if item.prime or request.soa is not None:
+            row["soa"] = soa_of(item, simulator.values) if item.prime else request.soa
         if item.note:
             row["note"] = item.note
         if problem:
