@@ -29,7 +29,7 @@ def visible(text: str) -> str:
 def listing(names: Iterable[str], conjunction: str = "or", most: int = 12) -> str:
     """`a, b or c`, cut short if it is long."""
     items = list(names)
-    if len(items) > most:
+    if len(items) > most + 1:
         return f"{', '.join(items[:most])} {conjunction} {len(items) - most} more"
     if len(items) < 2:
         return "".join(items)

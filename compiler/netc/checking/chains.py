@@ -1,20 +1,23 @@
 """Checks control chains: their names, their nesting, and that each of them can end."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from attrs import frozen
 
 from netc.base import limits
 from netc.base.diagnostics import Report
 from netc.base.errors import listing
+from netc.checking.layers import Draft
 from netc.checking.names import by_name, distinct, restated
+from netc.ir.task import NONWORD, WORD
 from netc.syntax import tree
 from netc.syntax.program import Program
 
 END = "end"  # where `then` and a valve may lead, besides a control node
 PHONEME_AREAS = ("vowels", "consonants")
 SYLLABLE_AREA = "syllables"
+RACE = "respond"  # the chain that the `respond` statements make
 STEM = "stem"  # the slot that stems fill
 
 
@@ -51,7 +54,8 @@ def reachable(starts: Iterable[str], onward: Callable[[str], Iterable[str]]) -> 
     return found
 
 
-def check_chains(program: Program, layers: Collection[str], report: Report) -> Chains:
+def check_chains(program: Program, layers: Mapping[str, Draft], report: Report) -> Chains:
+    outputs = [name for name, draft in layers.items() if draft.is_output]
     chains = by_name(report, "chain", [*program.all(tree.Chain), *_race(program.all(tree.Respond), report)])
     controls = [control for chain in chains.values() for control in chain.controls]
     if len(controls) > limits.CONTROLS:
@@ -84,6 +88,10 @@ def check_chains(program: Program, layers: Collection[str], report: Report) -> C
     for plan in plans[1:]:
         report.error(plan.output.span, f"the chains speak one output, and that is '{plans[0].output.text}'")
     slots = {name: controls for name, controls in positions.items() if name not in layers}
+    if layers and not program.has(tree.Stem, tree.Suffixes):
+        for name, controls in slots.items():
+            report.unknown(_slot_of(controls[0]).span, "output", name, outputs)
+        slots = {}
     return Chains({top: chains[top], **chains}, slots, plans[0] if plans else None)
 
 
@@ -98,8 +106,26 @@ def _race(statements: list[tree.Respond], report: Report) -> list[tree.Chain]:
     # A file may restate the criterion of a pool that it imports.
     areas = tuple(restated(report, "criterion for", (statement.area for statement in statements)).values())
     name = statements[0].keyword
+    _check_answers(areas, report)
     every_step = tree.Formula((1.0,), name.span)
     return [tree.Chain(name, (tree.Control(False, name, areas, every_step, None, None, None, None),), ())]
+
+
+def _check_answers(areas: tuple[tree.Area, ...], report: Report) -> None:
+    decides = any(area.response and area.response.text == NONWORD for area in areas)
+    for area in areas:
+        if area.response is None:
+            if decides:
+                hint = f"write: respond {WORD} from {area.name.text}"
+                report.error(area.name.span, "in a lexical decision, each criterion names its answer", hint)
+        elif area.response.text not in (WORD, NONWORD):
+            hint = f"write {WORD}, {NONWORD} or nothing; the winning node's name is the output"
+            report.error(
+                area.response.span, f"'{area.response.text}' is no answer of a lexical decision", hint
+            )
+        elif not decides:
+            hint = f"add its rival, as in: respond {NONWORD} from POOL above 0.5"
+            report.warn(area.response.span, f"this has no effect, since nothing can answer '{NONWORD}'", hint)
 
 
 def _check_names(chain: tree.Chain, chains: dict[str, tree.Chain], report: Report) -> None:
@@ -174,6 +200,8 @@ def _top(chains: dict[str, tree.Chain], report: Report) -> str:
     top, *others = [name for name in chains if not any(name in below for below in lower.values())]
     for name in others:
         hint = f"a model has one top chain; add 'through {name}' to a control node, or remove a chain"
+        if RACE in (top, name):
+            hint = "'respond' is a chain of its own; remove it, or write in yours: NAME says POOL above X"
         report.error(chains[name].name.span, f"both '{top}' and '{name}' could start a run", hint)
     level = {top}
     for _ in range(limits.CHAIN_DEPTH):

@@ -15,6 +15,7 @@ from netc.ir.arrays import NONE, Ints, floats, ints
 from netc.ir.corpus import TRAINING, Corpus
 from netc.syntax import tree
 from netc.syntax.loader import is_shipped
+from netc.syntax.parser import quoted
 from netc.syntax.program import Program
 
 # Other headings that users give these columns.
@@ -119,17 +120,20 @@ def _sets(
         if name.text.casefold() not in present:
             report.unknown(name.span, f"row in {statement.path.text} whose split is", name.text, present)
     if not named and len(present) > 1:
-        hint = f'say which to use, as in: corpus "{statement.path.text}" {{ train on {present[-1]} }}'
-        report.error(
-            statement.path.span, "the corpus has a split column, but the model does not use it", hint
-        )
+        title = "the corpus has a split column, and training on every row would spoil any test set in it"
+        splits = [quoted(label) for label in present if label]
+        usual = "train" if "train" in splits else splits[-1]
+        hint = f'say which of {listing(splits, "and")} to use, as in: corpus "{statement.path.text}" {{ train on {usual} }}'
+        report.error(statement.path.span, title, hint)
     sets = [TRAINING, *(name.text for name in statement.held_out)]
     numbers = {name.text.casefold(): 0 for name in statement.training}
     numbers |= {name.text.casefold(): number for number, name in enumerate(statement.held_out, 1)}
     set_of = ints(numbers.get(label, NONE if statement.training else 0) for label in labels)
-    if statement.percent:
+    for earlier in statement.percents[:-1]:
+        report.warn(earlier.span, "this has no effect, since a later share replaces it", "remove one of them")
+    if statement.percents:
         # By a hash of the word, so that adding words moves no other word, and homographs stay together.
-        percent = statement.percent.literal
+        percent = statement.percents[-1].literal
         drawn = np.array([int(digest(word.lower()), 16) / 16**16 * 100 for word in words]) < percent
         set_of[drawn & (set_of == 0)] = len(sets)
         sets.append("held_out")

@@ -1,10 +1,11 @@
 """Fits a morph into the control chains: syllables into positions, phonemes into slots."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from netc.base.diagnostics import Report
-from netc.checking.chains import PHONEME_AREAS, Chains
+from netc.checking.chains import PHONEME_AREAS, Chains, Plan, reachable
 from netc.checking.sounds import spell
 from netc.ir.phonology import Phonology, Sounds, Syllable
 from netc.syntax import tree
@@ -24,6 +25,52 @@ def syllable_parts(chain: tree.Chain) -> tuple[list[tree.Control], list[tree.Con
         elif area in PHONEME_AREAS:
             (coda if nucleus else onset).append(control)
     return onset, nucleus, coda
+
+
+def _zone_with_slots(chains: Chains, chain: tree.Chain) -> tree.Name | None:
+    """The first chain below a syllable's that says phonemes, which no syllable can reach."""
+
+    def below(name: str) -> list[str]:
+        return [control.through.text for control in chains.chains[name].controls if control.through]
+
+    for zone in (control.through for control in chain.controls if control.through):
+        if any(any(syllable_parts(chains.chains[name])) for name in reachable([zone.text], below)):
+            return zone
+    return None
+
+
+def _report_zone(zone: tree.Name, chain: tree.Chain, report: Report) -> None:
+    title = f"a syllable's sounds go into the chain '{chain.name.text}' itself, and not into one below it"
+    report.error(zone.span, title, f"move the control nodes of '{zone.text}' up into '{chain.name.text}'")
+
+
+def check_plan(chains: Chains, plan: Plan, report: Report) -> None:
+    """A reading's syllables and sounds fill their control nodes from the first on."""
+    _check_order(plan.controls, "syllables", report)
+    for position in plan.controls:
+        if needless := position.above or position.boost:
+            title = "this is about a winner, but a syllable of a reading has no rivals"
+            report.error(needless.span, title, "give it to the control nodes that say the sounds")
+        assert position.through
+        chain = chains.chains[position.through.text]
+        onset, nucleus, coda = syllable_parts(chain)
+        if zone := _zone_with_slots(chains, chain):
+            _report_zone(zone, chain, report)
+        elif not nucleus:
+            title = f"the chain '{chain.name.text}' speaks syllables, but has no place for a vowel"
+            report.error(chain.name.span, title, "add one, as in: nucleus says vowels")
+        elif coda and chain.controls.index(coda[0]) < chain.controls.index(nucleus[-1]):
+            title = "a syllable's vowels come together, and this consonant is between them"
+            report.error(coda[0].name.span, title, f"move it after {nucleus[-1].name.text}")
+        for controls in (onset, nucleus, coda):
+            _check_order(controls, "sounds", report)
+
+
+def _check_order(controls: Sequence[tree.Control], what: str, report: Report) -> None:
+    for earlier, later in pairwise(controls):
+        if earlier.optional and not later.optional:
+            title = f"a reading's {what} fill these in order, so '{later.name.text}' can be empty if '{earlier.name.text}' can"
+            report.error(later.name.span, title, "make the later one optional, rather than the earlier")
 
 
 class Framed(NamedTuple):
@@ -88,11 +135,15 @@ class Frames:
         if key in self._framed:
             return self._framed[key]
         assert position.through
-        parts = dict(zip(_PARTS, syllable_parts(self._chains.chains[position.through.text]), strict=True))
+        chain = self._chains.chains[position.through.text]
+        parts = dict(zip(_PARTS, syllable_parts(chain), strict=True))
         errors, name, marks = len(self._report.errors), "".join(syllable.sounds), self._phonology.marks
         slots: list[tuple[str, str]] = []
         for (unit, controls), part in zip(parts.items(), syllable, strict=True):
             sounds = [sound for sound in part if sound not in marks]
+            if len(sounds) > len(controls) and (zone := _zone_with_slots(self._chains, chain)):
+                _report_zone(zone, chain, self._report)
+                break
             filled = self._fill(spelling, f"the syllable '{name}'", unit, len(sounds), controls)
             slots += [(control.name.text, sound) for control, sound in zip(filled, sounds, strict=False)]
         framed = Framed(key[0], name, tuple(slots), tuple(s for s in syllable.sounds if s in marks))

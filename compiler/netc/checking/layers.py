@@ -78,6 +78,10 @@ class Draft:
     bias_block: str = ""
 
     @property
+    def is_output(self) -> bool:
+        return bool(self.wires) and (self.coding is not None or isinstance(self.rule, rules.Mix))
+
+    @property
     def has_weights(self) -> bool:
         return isinstance(self.rule, rules.Instant | rules.LSTM | rules.Leaky)
 

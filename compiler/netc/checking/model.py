@@ -1,12 +1,14 @@
 """The checked model: every name in it has a meaning, and the lowering builds a network from it."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from attrs import frozen
 
 from netc.base.diagnostics import Report
 from netc.checking.chains import Chains, check_chains
 from netc.checking.corpus import check_symbols
+from netc.checking.frames import check_plan
 from netc.checking.layers import Draft, check_layers, declare_layers
 from netc.checking.parameters import Parameters
 from netc.checking.parts import part_drafts, rewire
@@ -25,9 +27,10 @@ from netc.syntax import tree
 from netc.syntax.program import Program
 
 _MAKE_LAYERS = (tree.Layer, tree.Corpus, tree.Train, tree.Part)
+_MAKE_NODES = (tree.Pool, tree.Nodes, tree.TableNodes, tree.Stem, tree.Suffixes, tree.Chain, tree.Respond)
 _MAKE_POOLS = (
-    *(tree.Run, tree.Pool, tree.Nodes, tree.TableNodes, tree.Link, tree.Stem, tree.Suffixes),
-    *(tree.Chain, tree.Respond, tree.Target, tree.Prime, tree.Priming, tree.Stimulus, tree.Version),
+    *_MAKE_NODES,
+    *(tree.Run, tree.Link, tree.Target, tree.Prime, tree.Priming, tree.Stimulus, tree.Version),
 )
 _NEED_LAYERS = (tree.Symbols, tree.Latency, tree.Score, tree.Replace, tree.Decide, tree.Reading)
 _NEED_SOUNDS = (tree.Sounds, tree.Archiphoneme, tree.Clusters, tree.Harmony, tree.Slip)
@@ -47,6 +50,11 @@ class Model:
     chains: Chains
     words: Words
     slips: tuple[Slip, ...]
+
+    @property
+    def lacks_tables(self) -> bool:
+        """Whether some could not be read."""
+        return len(self.tables) < len(self.program.all(tree.Table))
 
 
 def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Report) -> Model:
@@ -71,13 +79,20 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
     chains = check_chains(program, layers, report)
     reading = _reading(program, layers, chains, report) if has_layers else ""
     spoken = _spoken_coding(layers, reading) if chains.plan else None
+    if chains.plan:
+        check_plan(chains, chains.plan, report)
     words = check_words(program, chains, check_sounds(program, spoken, report), report)
     if has_layers and has_pools:
         _check_joint(program, layers, pools, chains, report)
     if not has_layers:
         _warn_of_idle(program, _NEED_LAYERS, "layers", report)
+    else:
+        _warn_of_idle_symbols(program, layers, report)
     if not has_pools:
         _warn_of_idle(program, _NEED_POOLS, "stems", report)
+    elif not (chains.positions or program.has(tree.Stem)):
+        _warn_of_idle(program, (tree.Forbid,), "stems", report)
+    _warn_of_replaced(program, report)
     if not (chains.positions or chains.plan or program.has(tree.Stem)):
         _warn_of_idle(program, _NEED_SOUNDS, "stems", report)
     tables, slips = check_tables(program, report), check_slips(program, report)
@@ -86,11 +101,7 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
 
 def _reading(program: Program, layers: Mapping[str, Draft], chains: Chains, report: Report) -> str:
     """The output that a chain speaks, or else the last."""
-    outputs = [
-        name
-        for name, draft in layers.items()
-        if draft.wires and (draft.coding or isinstance(draft.rule, Mix))
-    ]
+    outputs = [name for name, draft in layers.items() if draft.is_output]
     if chains.plan:
         spoken = chains.plan.output
         if spoken.text not in outputs:
@@ -119,7 +130,10 @@ def _check_joint(
     """Layers and pools make one network if the chains speak what the layers read."""
     if not chains.plan and not report.errors:
         hint = "let a chain speak an output, as in: first selects syllables of OUTPUT through CHAIN"
-        report.error(program.span_of(*_MAKE_POOLS), "nothing joins this to the model's layers", hint)
+        title = "nothing joins this to the model's layers"
+        if not program.has(*_MAKE_NODES):
+            title = "this is for pools that run in time, and the model has only layers"
+        report.error(program.span_of(*_MAKE_POOLS), title, hint)
     if program.has(tree.Stem, tree.Target, tree.Prime, tree.Stimulus):
         title = "a model with layers takes its targets at their inputs"
         report.error(program.span_of(tree.Stem, tree.Target, tree.Prime, tree.Stimulus), title)
@@ -127,10 +141,29 @@ def _check_joint(
         title = "the latency of a model that runs in time is the step of its first output"
         report.error(program.span_of(tree.Latency, tree.Decide), title, "bring the layers in as a part")
     for name, draft in layers.items():
-        if name in (*pools, *FIXED_POOLS):
+        if chains.plan and name in (*pools, *FIXED_POOLS):
             report.error(
                 draft.at.span, f"'{name}' names both a layer and a pool", "bring the layers in as a part"
             )
+
+
+def _warn_of_idle_symbols(program: Program, layers: Mapping[str, Draft], report: Report) -> None:
+    coded = {draft.coding.alphabet.column for draft in layers.values() if draft.coding}
+    for name in (statement.name for statement in program.all(tree.Symbols)):
+        if name.text not in coded and name.span.file is program.start.file:
+            report.warn(
+                name.span, f"this has no effect, since no input or output codes '{name.text}'", "remove it"
+            )
+
+
+def _warn_of_replaced(program: Program, report: Report) -> None:
+    """The last of these counts, so that a file can replace an imported one."""
+    for kind in (tree.Corpus, tree.Stimulus):
+        for earlier, later in pairwise(program.spans[id(statement)] for statement in program.all(kind)):
+            if earlier.file is later.file:
+                report.warn(
+                    earlier, f"this has no effect, since line {later.line} replaces it", "remove one of them"
+                )
 
 
 def _warn_of_idle(program: Program, kinds: tuple[type, ...], lacking: str, report: Report) -> None:

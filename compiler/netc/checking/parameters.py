@@ -59,6 +59,14 @@ class Parameters:
         """Whether the source leaves a setting out."""
         return self._declared[name].span == self._start and name not in self._own
 
+    def is_idle(self, name: str) -> bool:
+        """Whether a setting exists, and nothing has asked for it so far."""
+        return name in self._declared and name not in self._indices
+
+    def is_mentioned(self, name: str) -> bool:
+        """Whether some formula so far uses a parameter."""
+        return any(name in parameter.formula for parameter in self._listed)
+
     def index(self, name: str, used: bool = True) -> int:
         if name not in self._indices:
             declared = self._declared[name]

@@ -85,6 +85,7 @@ ROLES = {
     "valves": Role.VALVE,
     "harmony": Role.HARMONY,
 }
+_POOL_WORDS = ("rule", "activation")
 _RULES = ("interactive", "linear", "leaky")
 _LEAKY_UNITS = {"logistic": Activation.LOGISTIC, "linear": Activation.LINEAR}
 
@@ -171,7 +172,7 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
     pools = {}
     for name, parts in statements.items():
         known = {**_POOL, **LEVELS.get(name, {}), **RATE}
-        words = ["rule", "activation", "gated"] if name == "syllables" else ["rule", "activation"]
+        words = [*_POOL_WORDS, "gated"] if name == "syllables" else _POOL_WORDS
         settings = (setting for part in parts for setting in part.settings)
         given = known_settings(report, f"'{name}' pool", settings, [*known, *words])
         declare(parameters, f"{name}.", given, known)
@@ -187,4 +188,5 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
 
 
 def setting_names() -> list[str]:
-    return [*RUN, *PRIME, *RATE, *_POOL, *LEVELS, *(name for level in LEVELS.values() for name in level)]
+    of_levels = (name for level in LEVELS.values() for name in level)
+    return [*RUN, *PRIME, *RATE, *_POOL, *_POOL_WORDS, *LEVELS, *of_levels]

@@ -3,7 +3,7 @@
 import re
 
 from netc.base.diagnostics import Report
-from netc.checking.names import restated
+from netc.checking.names import distinct, restated
 from netc.ir.arrays import NONE
 from netc.ir.phonology import Syllable
 from netc.ir.task import CORRECT, OTHER, STALLED, Change, Slip
@@ -14,17 +14,34 @@ _CHANGE = re.compile(f"({'|'.join(Syllable._fields)})([1-9][0-9]?)?")
 
 
 def check_slips(program: Program, report: Report) -> tuple[Slip, ...]:
-    slips = []
+    slips: list[Slip] = []
     for name, statement in restated(report, "kind of slip", program.all(tree.Slip)).items():
         if name in ("", CORRECT, STALLED, OTHER):
             report.error(statement.name.span, f"'{name}' cannot name a kind of slip", "choose another name")
         alternatives = tuple(_changes(names, report) for names in statement.alternatives)
-        slips.append(Slip(name, alternatives, statement.from_competitor))
+        slip = Slip(name, alternatives, statement.from_competitor)
+        for names, changes in zip(statement.alternatives, alternatives, strict=True):
+            if earlier := next((other for other in slips if _takes(other, slip, changes)), None):
+                title = f"this has no effect, since such a slip counts as '{earlier.name}'"
+                report.warn(
+                    names[0].span, title, "the first kind that fits counts, so put the narrower one first"
+                )
+        slips.append(slip)
     return tuple(slips)
+
+
+def _takes(earlier: Slip, later: Slip, changes: tuple[Change, ...]) -> bool:
+    """Whether an earlier kind fits every slip that has these changes of a later kind."""
+    ways = [set(changes)]
+    if len({change.syllable for change in changes}) == 1:
+        ways.append({Change(change.part, NONE) for change in changes})
+    fits = any(set(listed) in ways for listed in earlier.alternatives)
+    return fits and (later.from_competitor or not earlier.from_competitor)
 
 
 def _changes(names: tuple[tree.Name, ...], report: Report) -> tuple[Change, ...]:
     changes = []
+    distinct(report, "part", names)
     for name in names:
         if found := _CHANGE.fullmatch(name.text):
             changes.append(Change(Syllable._fields.index(found[1]), int(found[2]) - 1 if found[2] else NONE))

@@ -10,6 +10,7 @@ from netc.base.errors import NetcError
 from netc.base.headers import heading_key
 from netc.base.tables import InputTable
 from netc.checking.names import by_name
+from netc.ir.parameters import ANY, Range
 from netc.syntax import tree
 from netc.syntax.loader import is_shipped
 from netc.syntax.program import Program
@@ -43,7 +44,18 @@ class SourceTable:
         self.report.unknown(name.span, f"column of {self.table.name} called", name.text, self.table.columns)
         return []
 
-    def numbers(self, name: tree.Name) -> list[float]:
+    def labels(self, name: tree.Name) -> list[list[str]]:
+        """The names of nodes in each of a column's cells; none after an error."""
+        cells = [cell.split() for cell in self.texts(name)]
+        if [] in cells:
+            hint = "give every row a name there"
+            if not self.has(name.text):
+                hint = 'keep the words of one length, as in: table NAME = "FILE" with COLUMN of 4 letters'
+            self.report.error(name.span, f"{self.place(cells.index([]))}: this row has no {name.text}", hint)
+            return []
+        return cells
+
+    def numbers(self, name: tree.Name, bounds: Range = ANY) -> list[float]:
         """A column's numbers, which none of its rows may lack; none after an error."""
         column = self._column(name.text)
         if column is None:
@@ -55,6 +67,9 @@ class SourceTable:
             numbers = self.table.numbers(column)
             if None in numbers:
                 raise self.table.fault(self.table.records[numbers.index(None)], column, "is not a number")
+            for record, number in zip(self.table.records, numbers, strict=True):
+                if fault := bounds.fault(number or 0):
+                    raise self.table.fault(record, column, fault)
         except NetcError as error:
             self.report.error(name.span, str(error))
             return []
@@ -91,9 +106,10 @@ def _read(statement: tree.Table, program: Program, report: Report) -> SourceTabl
         return None
     records = whole.table.records
     if statement.column and statement.letters:
-        pairs = zip(records, whole.texts(statement.column), strict=False)
+        cells = whole.texts(statement.column)
+        pairs = zip(records, cells, strict=False)
         records = [record for record, cell in pairs if len(cell) == statement.letters.literal]
-        if not records and not report.errors:
+        if cells and not records:
             report.error(statement.letters.span, f"no row of {path.name} has so many letters there")
     if not is_shipped(path):
         left_out = {"of another length": len(whole.table.records) - len(records)}

@@ -65,24 +65,21 @@ def _add_listed(graph: Graph, statement: tree.Nodes) -> dict[int, float]:
 
 def _add_rows(graph: Graph, statement: tree.TableNodes, table: SourceTable) -> dict[int, float]:
     """A node for each name in a column. The frequencies of a name's rows add up."""
-    cells = table.texts(statement.column)
-    counts = table.numbers(statement.frequency) if statement.frequency else [0.0] * len(cells)
+    cells = table.labels(statement.column)
+    counts = table.numbers(statement.frequency, Range(0)) if statement.frequency else []
     frequencies: dict[int, float] = defaultdict(float)
-    for row, (cell, count) in enumerate(zip(cells, counts, strict=False)):
-        if not cell or count < 0:
-            graph.report.error(
-                statement.column.span, f"{table.place(row)}: a node needs a name, and no frequency below 0"
-            )
-        for label in cell.split():
+    for cell, count in zip(cells, counts or [0.0] * len(cells), strict=False):
+        for label in cell:
             frequencies[graph.node(statement.pool.text, label)] += count
     graph.check_size(statement.column.span)
     return frequencies
 
 
 def _table(graph: Graph, name: tree.Name) -> SourceTable | None:
-    if name.text not in graph.model.tables:
+    declared = [table.name.text for table in graph.model.program.all(tree.Table)]
+    if name.text not in declared:
         hint = f'declare it, as in: table {name.text} = "{name.text}.csv"'
-        graph.report.unknown(name.span, "table", name.text, graph.model.tables, hint)
+        graph.report.unknown(name.span, "table", name.text, declared, hint)
     return graph.model.tables.get(name.text)
 
 
@@ -135,12 +132,12 @@ def _rows(
 def _column_nodes(graph: Graph, table: SourceTable, column: tree.Name, pool: str) -> list[list[_End]]:
     members = graph.pools[pool]
     rows: list[list[_End]] = []
-    for row, cell in enumerate(table.texts(column)):
-        if unknown := [label for label in cell.split() or [cell] if label not in members]:
+    for row, cell in enumerate(table.labels(column)):
+        if unknown := [label for label in cell if label not in members]:
             title = f"{table.place(row)}: the pool '{pool}' has no node '{unknown[0]}'"
             graph.report.error(column.span, title, suggest(unknown[0], members))
             return []
-        rows.append([members[label] for label in cell.split()])
+        rows.append([members[label] for label in cell])
     return rows
 
 

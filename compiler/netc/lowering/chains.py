@@ -88,14 +88,16 @@ def add_areas(graph: Graph) -> dict[str, tuple[Area, ...]]:
 def _area(graph: Graph, control: tree.Control, area: tree.Area) -> Area | None:
     pool = own_area(graph, control) or area.name.text
     if pool not in graph.pools or level_of(pool) not in graph.model.pools:
-        known = [*PHONEME_AREAS, *(pool for pool in graph.pools if pool in graph.model.pools)]
+        known = [pool for pool in graph.pools if pool in graph.model.pools]
+        if not graph.model.program.has(tree.Respond):
+            known = [*PHONEME_AREAS, *known]
         graph.report.unknown(area.name.span, "pool with nodes called", area.name.text, known)
         return None
     graph.link(
         graph.node("controls", control.name.text), graph.whole(pool), graph.setting(level_of(pool), "jolt")
     )
     criterion = graph.parameters.index_of(area.above) if area.above else NONE
-    return Area(graph.pool_index(pool), criterion, area.response)
+    return Area(graph.pool_index(pool), criterion, area.response.text if area.response else "")
 
 
 def places_of(graph: Graph) -> Places:
@@ -155,9 +157,8 @@ def states(
 
 
 def _kind(graph: Graph, control: tree.Control) -> Kind:
-    if graph.model.chains.is_planned(
-        control
-    ):  # there is no rival syllable to select, but its plan needs the time
+    # There is no rival syllable to select, but its plan needs the time.
+    if graph.model.chains.is_planned(control):
         return Kind.PAUSE
     if control.areas:
         return Kind.SAY if control.areas[0].says else Kind.SELECT

@@ -9,13 +9,14 @@ from netc.ir.network import PRIME_SETTINGS, RUN_SETTINGS, Network
 from netc.ir.ports import Port
 from netc.ir.stages import Stage, Ticks
 from netc.ir.task import Task
-from netc.lowering import by_hand, chains, suspects
+from netc.lowering import by_hand, chains, idle, suspects
 from netc.lowering.graph import Graph
 from netc.lowering.harmony import add_harmony
 from netc.lowering.layers import with_layers
 from netc.lowering.patterns import lower_patterns, lower_versions
 from netc.lowering.plans import Plans
 from netc.lowering.words import SelectionNetwork
+from netc.syntax import tree
 
 
 def lower(name: str, model: Model, report: Report) -> Network:
@@ -40,7 +41,10 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
     chains.add_controls(graph)
     selection = SelectionNetwork(graph)
     plans = Plans(graph)
+    errors = len(report.errors)
     by_hand.add_nodes(graph)
+    if model.program.has(tree.TableNodes) and (len(report.errors) > errors or model.lacks_tables):
+        report.stop_on_errors()  # whole pools are missing
     add_harmony(graph, selection.syllables)
     if is_sound:  # after an error some nodes are missing, and links to them would only add false errors
         by_hand.add_links(graph)
@@ -80,6 +84,6 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
     listed = (
         graph.located(projection, groups) for projection in links.projections(network.group_of, len(groups))
     )
-    return replace(
-        network, projections=(*network.projections, *plans.projections(network.task.reading, final), *listed)
-    )
+    planned = tuple(plans.projections(network.task.reading, final))
+    idle.warn_of_idle_declarations(graph, network)
+    return replace(network, projections=(*network.projections, *planned, *listed))

@@ -28,7 +28,7 @@ def lower_patterns(graph: Graph, final: Ints, places: Places) -> list[Port]:
     declared = [*(statement.name for statement in targets), *(statement.name for statement in primes), *slots]
     if graph.model.words.stems and declared:
         report.error(declared[0].span, "a model with stems takes its targets from them")
-    if primes and not targets and not slots:
+    elif primes and not targets and not slots:
         report.error(declared[0].span, "there is no target for this to come before", "declare one")
     for name in slots:
         if name.text not in graph.pools or name.text not in graph.model.pools:

@@ -165,7 +165,7 @@ class Builder(Transformer[Token, Any]):
     def respond(
         self, keyword: Token, response: Name | None, pool: Name, criterion: Formula | Name
     ) -> tree.Respond:
-        area = tree.Area(True, pool, None, _formula(criterion), response.text if response else "")
+        area = tree.Area(True, pool, None, _formula(criterion), response)
         return tree.Respond(self.name(keyword), area)
 
     def free(self, name: Name, low: Formula | Name, high: Formula | Name) -> tree.Free:
@@ -223,7 +223,7 @@ class Builder(Transformer[Token, Any]):
             tuple(item for kind, items in sets or () if kind == wanted for item in items)
             for wanted in ("train", "hold", "%")
         )
-        return tree.Corpus(path, training, held_out, shares[-1] if shares else None)
+        return tree.Corpus(path, training, held_out, shares)
 
     def train_on(self, keyword: Token, *names: Name) -> tuple[str, Any]:
         return "train", names
@@ -275,7 +275,7 @@ class Builder(Transformer[Token, Any]):
         return tree.Latency(self.name(keyword), _formula(value))
 
     def function(self, name: Name, argument: Formula | Name) -> Formula:
-        return Formula((*_formula(argument).terms, Name(f"{name.text}()", name.span)), name.span)
+        return Formula((*_formula(argument).terms, name._replace(text=f"{name.text}()")), name.span)
 
     def score(self, written: Name, scored: Name) -> tree.Score:
         return tree.Score(written, scored)

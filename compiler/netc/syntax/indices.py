@@ -1,6 +1,7 @@
 """Writes indexed names out: `letters[1..4]` stands for letters1, letters2, letters3 and letters4.
 
-A statement, or a line of a block, is repeated for each index, and all its ranges move together.
+A statement, or a line of a block, is repeated for each index, and all its ranges move together. Where a copy
+would declare the same thing again, as in `form case = c[1..3]`, the range lengthens its list instead.
 """
 
 import re
@@ -27,12 +28,37 @@ def written_out(statement: object, report: Report) -> list[object]:
             )
         case tree.Stimulus():
             return [tree.Stimulus(_each(statement.pools, report))]
-        case tree.Target() | tree.Prime() if not RANGE.search(statement.name.text):
-            parts: Any = _each(statement.parts, report)
+        case tree.Target() | tree.Prime() if not statement.name.indexed:
+            parts: Any = tuple(copy for part in statement.parts for copy in written_out(part, report))
             return [attrs.evolve(statement, parts=parts)]
+        case tree.Input() if not _has_range(attrs.evolve(statement, nodes=())):
+            return [attrs.evolve(statement, nodes=_each(statement.nodes, report))]
+        case tree.Nodes() if not statement.pool.indexed:
+            return [attrs.evolve(statement, nodes=_each(statement.nodes, report))]
+        case tree.Sounds():
+            return [attrs.evolve(statement, names=_each(statement.names, report))]
+        case tree.Symbols() if not statement.name.indexed:
+            rows: Any = tuple(copy for row in statement.rows for copy in written_out(row, report))
+            return [attrs.evolve(statement, rows=rows)]
+        case tree.Dimension() if not statement.name.indexed:
+            return [attrs.evolve(statement, tags=_each(statement.tags, report))]
+        case tree.Layer() if not statement.name.indexed:
+            statement = attrs.evolve(statement, sources=_each(statement.sources, report))
+        case tree.Link() if _has_range(statement) and not _has_range((statement.rows, statement.gate)):
+            sender, receiver = (
+                next((name for name in side if not name.indexed), None)
+                for side in (statement.senders, statement.receivers)
+            )
+            if sender and receiver:
+                title = f"'{sender.text}' would be linked to '{receiver.text}' once for each index"
+                report.error(receiver.span, title, "give that link a statement without a range")
         case tree.Version():
             return _repeated(attrs.evolve(statement, without=_each(statement.without, report)), report)
     return _repeated(statement, report)
+
+
+def _has_range(item: object) -> bool:
+    return any(_names(item))
 
 
 def _each(items: tuple[T, ...], report: Report) -> tuple[T, ...]:
@@ -56,11 +82,12 @@ def _repeated(item: T, report: Report) -> list[T]:
     if not 1 <= count <= limits.INDICES:
         report.error(name.span, f"a range goes upwards, and has at most {limits.INDICES:,} numbers")
         return []
-    return [_renamed(item, _at(offset)) for offset in range(count)]
+    return [_renamed(item, at_offset(offset)) for offset in range(count)]
 
 
-def _at(offset: int) -> Callable[[str], str]:
-    return lambda text: RANGE.sub(lambda found: str(int(found[1]) + offset), text)
+def at_offset(offset: int) -> Callable[[str], str]:
+    """A range that starts at 01 keeps its zeros."""
+    return lambda text: RANGE.sub(lambda found: str(int(found[1]) + offset).zfill(len(found[1])), text)
 
 
 def _children(item: Any) -> tuple[Any, ...]:
@@ -81,7 +108,7 @@ def _names(item: object) -> Iterator[tree.Name]:
 def _renamed(item: Any, change: Callable[[str], str]) -> Any:
     if isinstance(item, tree.Name):
         return tree.Name(change(item.text), item.span) if item.indexed else item
-    if not any(_names(item)):
+    if not _has_range(item):
         return item
     children = [_renamed(child, change) for child in _children(item)]
     return tuple(children) if type(item) is tuple else type(item)(*children)

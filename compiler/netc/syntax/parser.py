@@ -25,6 +25,24 @@ _DESCRIPTIONS = {
     "$END": "the end of the line",
 }
 _ARITHMETIC = {"PLUS", "MINUS", "TIMES", "DIVIDED", "POWER", "DOT"}
+# Likely slips, by a statement's text up to its unexpected token.
+_USAGES = (
+    (r"\s*((table|part) [^=]+= *|corpus +)\w+ [./]$", 'a file\'s name needs "quotes"'),
+    (r"\s*nodes +\w+ (,|in)$", "'nodes' takes TABLE.COLUMN; write 'node' to list them"),
+    (
+        r"\s*node +\w+ \.$",
+        "write 'nodes' to take them from a table, or put a name with a point in \"quotes\"",
+    ),
+    (r"(?s)\s*prime *\{.*\b(start|clamp|drive) \S+$", "a prime with inputs needs a name: prime NAME { ... }"),
+    (
+        r"(?s)\s*prime +\w+ *\{.* (soa|duration|strength)$",
+        "all primes share their settings: prime { soa = 5 }",
+    ),
+    (
+        r"(?s)\s*(target|prime)\b.*\b(steps?|from \S+) (after|from)$",
+        "the order is: at LEVEL after N steps from CONTROL for N steps",
+    ),
+)
 _lock = threading.Lock()  # the one builder holds the file being parsed
 
 
@@ -137,6 +155,8 @@ def _unexpected(error: UnexpectedToken, text: str, builder: Builder, report: Rep
         token == "," and re.match(r",\d", text[len(before) :])
     ):
         hint = "write decimals with a point, as in 0.5"
+    elif usage := next((usage for pattern, usage in _USAGES if re.match(pattern, f"{before} {token}")), ""):
+        hint = usage
     elif not close and "NAME" in accepted and token.isalpha():
         hint += f'; to use {token} as a name, write "{token}"'
     found = "a new line" if token == "\n" else f"'{token}'"

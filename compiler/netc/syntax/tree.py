@@ -194,7 +194,7 @@ class Area:
     name: Name
     slot: Name | None
     above: Formula | None = None
-    response: str = ""
+    response: Name | None = None
 
 
 @frozen
@@ -246,7 +246,7 @@ class Corpus:
     path: Name
     training: tuple[Name, ...]
     held_out: tuple[Name, ...]
-    percent: Formula | None  # held out at random
+    percents: tuple[Formula, ...]  # held out at random; the last counts
 
 
 @frozen

@@ -11,6 +11,7 @@ from netc.checking.settings import setting_names
 from netc.compiling import compile_source
 from netc.ir.network import Network
 from netc.syntax import tree
+from netc.syntax.indices import at_offset
 from netc.syntax.loader import Loader, shown
 from netc.syntax.parser import keywords
 from netc.syntax.program import Program, read_program
@@ -21,15 +22,9 @@ _LINKS_SHOWN = 20
 
 
 def word_at(line: str, column: int) -> str:
-    """The name, reference or quoted text at a column, counted from 0."""
-    return next(
-        (
-            normal(found[0]).strip('"')
-            for found in _WORD.finditer(line)
-            if found.start() <= column <= found.end()
-        ),
-        "",
-    )
+    """The name, reference or quoted text at a column, counted from 0. A range stands for its first name."""
+    word = next((found[0] for found in _WORD.finditer(line) if found.start() <= column <= found.end()), "")
+    return normal(word.strip('"') if word.startswith('"') else at_offset(0)(word))
 
 
 class Workspace:
@@ -59,6 +54,8 @@ class Workspace:
             return imported, Span(SourceFile(shown(imported), ""), 1, 1, 0)
         program = self._program(path)
         found = [name for name, _ in _declarations(program) if name.text in (word, word.rpartition(".")[2])]
+        owners: list[tree.Table | tree.Part] = [*program.all(tree.Table), *program.all(tree.Part)]
+        found += [owner.name for owner in owners if word.startswith(f"{owner.name.text}.")]
         if not found:
             return None
         span = found[-1].span

@@ -55,6 +55,8 @@ def _is_spaced(recent: list[Token], keyword: Token) -> bool:
         return False
     if keyword in ("stem", "suffix"):  # here a minus parts syllables, and brackets hold classes or conditions
         return "-" not in (before, token)
+    if token == "(" and earlier == ["with"]:  # a table's columns, and no function's argument
+        return True
     if token == "(":
         return before.type != "NAME" and not _is_sign(before, earlier)
     return not _is_sign(before, earlier)
