@@ -31,6 +31,9 @@ onset   says consonants
 }
 version v in 20 % of trials without a . b ,
   c
+link p[1..4]<->q with t(a[1..4] ,b)weight - w back exp (1)
+nodes t . a  frequency f in p[1..4]
+prime  x{drive a at-1 after (n+1) steps from c for 2 steps}
 """
 TIDY = """\
 # stems
@@ -43,6 +46,9 @@ chain "a # b" {
 }
 version v in 20% of trials without a.b,
     c
+link p[1..4] <-> q with t (a[1..4], b) weight -w back exp(1)
+nodes t.a frequency f in p[1..4]
+prime x { drive a at -1 after (n + 1) steps from c for 2 steps }
 """
 
 
@@ -67,6 +73,13 @@ def test_a_source_with_an_error_is_left_alone(command):
 
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.name)
 def test_the_bundled_sources_are_laid_out(path):
+    assert not netc.fmt(path, check=True)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parents[1].glob("programs/good/*.net")), ids=lambda path: path.name
+)
+def test_the_good_programs_are_laid_out(path):
     assert not netc.fmt(path, check=True)
 
 

@@ -153,6 +153,27 @@ def test_places_are_counted_as_the_client_counts(editor, tmp_path):
     assert editor.answer["capabilities"]["textDocumentSync"]["change"] == types.TextDocumentSyncKind.Full
 
 
+def test_ranges_and_tables(editor, tmp_path):
+    Path("words.csv").write_text("word\nab\nba\n")
+    uri = (tmp_path / "a.net").as_uri()
+    lines = [
+        'table lexicon = "words.csv"',
+        "pool shown[1..2] { decay = 0.25 }",
+        "nodes lexicon.word[1..2] in shown[1..2]",
+        "stimulus in shown[1..2]",
+        "respond from shown1 above 0.5",
+    ]
+    assert editor.open(uri, "\n".join(lines)) == []
+    assert editor.definition(uri, 2, 8) == (uri, 0, 6)
+    assert editor.definition(uri, 3, 14) == editor.definition(uri, 4, 14) == (uri, 1, 5)
+    place = {"textDocument": {"uri": uri}, "position": {"line": 3, "character": 14}}
+    assert "shown1.decay = 0.25" in editor.ask("textDocument/hover", place)["contents"]["value"]
+    offered = {item["label"] for item in editor.ask("textDocument/completion", place)}
+    assert {"drive", "soa", "activation", "lexicon", "shown2"} <= offered
+    (error,) = editor.open((tmp_path / "b.net").as_uri(), "\n".join(lines).replace(".word[1..2]", ".wrod"))
+    assert error["range"]["start"] == {"line": 2, "character": 14}
+
+
 @pytest.mark.parametrize(("shuts_down", "status"), [(True, 0), (False, 1)])
 def test_the_exit_status(editor, shuts_down, status):
     if shuts_down:

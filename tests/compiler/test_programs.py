@@ -1,6 +1,7 @@
 """Every source in tests/programs: the bad ones' diagnostics, and what the good ones say."""
 
 import re
+import shutil
 import unicodedata
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import pytest
 import netc
 import netrun
 from netc.base.diagnostics import render
+from netc.ir.morphology import Morphology
+from network_text import described
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 
@@ -27,7 +30,7 @@ def test_diagnostics(name, snapshot, monkeypatch):
 
 @pytest.mark.parametrize("path", sorted((PROGRAMS / "good").glob("*.net")), ids=lambda path: path.name)
 def test_good_programs_say_what_they_promise(path):
-    """A localist program `says` or `refuses` a target without noise. A layered one, once trained, `reads` or `decides`."""
+    """Without noise a program `says`, `refuses` or `decides` a target, or `primes` it. Once trained, it `reads`."""
     assert netc.check(path) == []
     says, refuses, reads, decides = (promises(path, verb) for verb in ("says", "refuses", "reads", "decides"))
     assert says or reads
@@ -36,11 +39,23 @@ def test_good_programs_say_what_they_promise(path):
     for target in refuses:
         with pytest.raises(netc.NetcError, match="has no form"):
             netrun.produce(path, target)
+    for target, promise in promises(path, "primes").items():
+        prime, output = promise.split()
+        assert netrun.produce(path, target, prime=prime, noise=0)["output"] == [output]
     if reads:
         trained = netrun.train(path, seed=1, threads=1, save=False)
         assert netrun.name(trained, list(reads))["pronunciation"] == list(reads.values())
     if decides:
-        assert netrun.decide(trained, list(decides))["decision"] == list(decides.values())
+        table = (
+            netrun.decide(trained, list(decides)) if reads else netrun.decide(path, list(decides), noise=0)
+        )
+        assert table["decision"] == list(decides.values())
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (PROGRAMS / "good").glob("*.net")))
+def test_networks(name, snapshot, monkeypatch):
+    monkeypatch.chdir(PROGRAMS / "good")
+    assert described(netc.compile(name)) == snapshot
 
 
 @pytest.mark.parametrize("name", netc.examples()["name"])
@@ -56,11 +71,53 @@ def test_unicode_forms_mix(build, source_form, target_form):
     assert netrun.produce(network, target, noise=0)["output"] == ["pölässä"]
 
 
+@pytest.mark.parametrize(
+    ("base", "ranged", "plain"),
+    [
+        ("respond.net", "node n[1..2], m in cues", "node n1, n2, m in cues"),
+        ("respond.net", "node n[09..10] in cues", "node n09, n10 in cues"),
+        (
+            "respond.net",
+            "node n[1..2] in cues\ntarget t { drive n[1..2] and west at 1 }",
+            "node n1, n2 in cues\ntarget t { drive n1 and n2 and west at 1 }",
+        ),
+        (
+            "zones.net",
+            "form case = c[1..2], other\nvowels e[1..2] o",
+            "form case = c1, c2, other\nvowels e1 e2 o",
+        ),
+        (
+            "shared/direct.net",
+            "layer h[1..2] = 3 tanh from last encoder\nlayer decoder = srn(4) from h[1..2], last encoder",
+            "layer h[1..2] = 3 tanh from last encoder\nlayer decoder = srn(4) from h1, h2, last encoder",
+        ),
+    ],
+)
+def test_a_range_lengthens_a_list_that_cannot_be_repeated(build, base, ranged, plain):
+    shutil.copytree(PROGRAMS / "good", ".", dirs_exist_ok=True)
+    first, second = (described(build(f'import "{base}"\n{text}')) for text in (ranged, plain))
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("name", "word", "said", "needed"),
+    [
+        ("interactive_activation", "work", "work", "english/capitals.tsv"),
+        ("reading_aloud", "blape", "BLEY1P", "bisyllabic.net"),
+    ],
+)
+def test_a_copied_example_runs(command, name, word, said, needed):
+    assert command(f"netc examples {name}").returncode == 0
+    assert Path(needed).exists()
+    assert [d for d in netc.check(f"./{name}.net") if d.level != "note"] == []
+    assert command(f"netrun ./{name}.net --target {word}").stdout.strip() == said
+
+
 def test_keywords_can_be_names(build):
     network = build(
         'import "harmony.net"\nstem to = to\nstem link = "nothing" as no-ti\nnode in, on in forms'
     )
-    assert {"to", "link"} < {stem.name for stem in network.morphology.stems}
+    assert {"to", "link"} < {stem.name for stem in network.port(Morphology).stems}
 
 
 def test_a_file_restates_what_it_imports(build):
