@@ -28,7 +28,7 @@ MODELS = [*BUNDLED, *PROGRAMS]
 METHODS = ("remove_links", "remove_units", "scale_weights", "weight_noise", "activation_noise")
 # A model is lesioned in the first of these pools or layers that it has.
 PLACES = ("letters", "phonemes", "answers", "keys", "words", "racers")
-LAYERS = ("decoder", "sound.decoder", "hidden")
+LAYERS = ("decoder", "sound.decoder", "hidden", "direct.decoder")
 SLIPS = ("category", "slots", "source", "real_word", "keeps_harmony")
 
 TARGETS = {
@@ -36,6 +36,15 @@ TARGETS = {
     "harmony": ["talo:ine", "talo:nom.2sg", "kylä:ine.2sg"],
     "lintu_metso": ["linnu+ssa", "metso+ssa+si"],
     "lintu_mikro": ["linnu+ssa+si", "mikro+ssa"],
+}
+# Models that are pinned by a target and its prime.
+PRIMED = {
+    "picture_word": ("cat", "dog"),
+    "reading_aloud": ("blape", "blame"),
+    "good/leaky_pool": ("left", "right"),
+    "good/planned": ("mati", "tam"),
+    "good/primes": ("left", "arrow"),
+    "good/race": ("an", "at"),
 }
 COMPETITORS = {"harmony": "tie"}
 FINNISH = [
@@ -68,6 +77,8 @@ def results(models=MODELS):
             found = [("forms", by_label(netrun.produce(network, FINNISH, noise=0), "target", "output"))]
         elif model == "interactive_activation":
             found = recognition(network)
+        elif model in PRIMED:
+            found = priming(model, network)
         elif "layer" in netc.inspect(network).columns:
             found = reading(model, network)
         else:
@@ -126,7 +137,25 @@ def production(model, network):
 def recognition(network):
     words = ["work", "word", "able", "have", "cave", "zinc"]
     yield "words", by_label(netrun.produce(network, words, noise=0), "target", "output", "steps")
+    yield (
+        "decisions",
+        by_label(netrun.decide(network, ["work", "wark", "xqzt"]), "word", "decision", "latency"),
+    )
+    yield "primed", by_label(netrun.decide(network, words, prime="wore"), "word", "decision", "latency")
     yield "trace", by_node(netrun.trace(network, "work", nodes=["words.work", "words.word"], noise=0))
+
+
+def priming(model, network):
+    target, prime = PRIMED[model]
+    if model == "good/planned":
+        network = netrun.train(network, seed=1, threads=1, save=False)
+    for name, options in {
+        "noise-free": {"noise": 0},
+        "noisy": {"noise": 0.03, "runs": 300},
+        "primed": {"noise": 0.03, "runs": 300, "prime": prime},
+        "primed late": {"noise": 0.03, "runs": 300, "prime": prime, "soa": -2},
+    }.items():
+        yield name, outputs(netrun.produce(network, target, seed=7, **options), "category")
 
 
 def reading(model, network):
