@@ -34,7 +34,7 @@ PRIME: Specification = {
     "duration": (0, Range(0, limits.STEPS, whole=True)),
     "strength": (1, ANY),
 }
-PRIME_OF_STEMS: Specification = {**PRIME, "strength": (0.1, ANY)}  # a stem that is driven by 1 wins outright
+PRIME_OF_STEMS: Specification = {**PRIME, "strength": (0.02, ANY)}  # a stem that is driven by 1 wins outright
 READING: Specification = {"threshold": (0.05, _FRACTION)}
 THRESHOLD = "reading.threshold"
 RATE: Specification = {"rate": (0.1, _FRACTION)}

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import field
 from msgspec.structs import replace
 
-from netc.base.errors import normal
+from netc.base.errors import NetcError, normal
 from netc.base.files import digest
 from netc.base.results import html_table
 from netc.ir.arrays import NONE, Floats, Ints, floats
@@ -77,6 +77,11 @@ class Network(Record, frozen=True, eq=False, dict=True):
 
     def values(self, overrides: Mapping[str, float] | None = None) -> dict[str, float]:
         """Every parameter's value, with some of them overridden."""
+        for name in overrides or ():
+            if name in ("noise", *PRIME_SETTINGS) and name not in self._usual_values:
+                raise NetcError(
+                    f"{self.name} does not run in time, so it has no {name}; try reading_aloud.net"
+                )
         return evaluate(self.parameters, overrides or {}, self._usual_values)
 
     @cached_property

@@ -122,13 +122,13 @@ def plotted_numbers(point: Mapping[str, Any]) -> list[str]:
     """The varied names that a sweep's plot has for its axes, given the values at one point."""
     varied = [name for name in point if name != SEED] or list(point)
     numbers = [name for name in varied if not isinstance(point[name], str)]
-    if not 1 <= len(numbers) <= 2:
-        raise UsageError(f"a plot shows one or two varied numbers, and this sweep has {len(numbers)}")
+    if len(numbers) > 2:
+        raise UsageError(f"a plot shows at most two varied numbers, and this sweep has {len(numbers)}")
     return numbers
 
 
 def plot_sweep(table: Table, path: PathLike, *, measure: str | None = None, force: bool = False) -> None:
-    """Lines for one varied number, and a heat map for two. Seeds are averaged.
+    """Lines for one varied number, a heat map for two, and points for none. Seeds are averaged.
 
     `measure` is a category, whose share is drawn, or one of MEASURES. By default the shares are drawn.
     """
@@ -141,6 +141,8 @@ def plot_sweep(table: Table, path: PathLike, *, measure: str | None = None, forc
         axes = figure.subplots()
         if len(numbers) == 2:
             _heat_map(figure, axes, table, numbers, measure)
+        elif not numbers:
+            _points(axes, table, series or others[:1], measure)
         else:
             _lines(axes, table, numbers[0], series, measure)
             figure.legend(loc="outside upper center", ncols=2)
@@ -160,12 +162,29 @@ def _lines(axes: Any, table: Table, across: str, series: list[str], measure: str
     for group, points in groups.items():
         for drawn, name in lines.items():
             x, value, low, high = np.array([(x, *_over_seeds(points[x], drawn)) for x in sorted(points)]).T
-            label = ", ".join("no prime" if cell is None else str(cell) for cell in group)
-            (line,) = axes.plot(x, value, label=label or name, marker="o", markersize=3)
+            (line,) = axes.plot(x, value, label=_label(group) or name, marker="o", markersize=3)
             axes.fill_between(x, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
     axes.set(xlabel=across, ylabel=title if series or measure else "share of responses")
     if key not in MEASURES:
         axes.set(ylim=(-0.02, 1.02))
+
+
+def _points(axes: Any, table: Table, series: list[str], measure: str | None) -> None:
+    while len(series) > 1 and len(_tallies(table, series)) > _MOST_LINES:
+        series = series[1:]
+    key, title = _measured(table, measure)
+    seeds = [SEED] if SEED in table.summary["varied"] else []
+    groups = defaultdict(list)
+    for cells, tally in _tallies(table, [*series, *seeds]).items():
+        groups[_label(cells[: len(series)])].append(tally)
+    value, low, high = np.array([_over_seeds(tallies, key) for tallies in groups.values()]).reshape(-1, 3).T
+    axes.errorbar(list(groups), value, abs(np.array([low, high]) - value), fmt="o", capsize=3)
+    axes.set(xlabel=", ".join(series), ylabel=title)
+    axes.margins(x=0.2)
+
+
+def _label(cells: _Key) -> str:
+    return ", ".join("no prime" if cell is None else str(cell) for cell in cells)
 
 
 def _over_seeds(seeds: Sequence[_Tally], measure: str) -> tuple[float, float, float]:
