@@ -37,7 +37,13 @@ def drive(net: Net, items: Items, block: Block, lanes: int, step: int) -> None:
 def impose(net: Net, items: Items, block: Block, lanes: int, step: int, just_cued: bool) -> None:
     """Set, clamp and release nodes; with `just_cued`, only for the cues of this very step."""
     for lane in range(lanes):
-        for number in range(items.first_event[block.item[lane]], items.first_event[block.item[lane] + 1]):
+        numbers = range(items.first_event[block.item[lane]], items.first_event[block.item[lane] + 1])
+        if not just_cued:  # releases come first, or one would undo another input to its node
+            for number in numbers:
+                event = items.events[np.uint64(number)]
+                if event.manner == Manner.CLAMP.value and age_of(event, block, lane, step) == event.duration:
+                    block.activation[event.node, lane] = net.rest[event.node]
+        for number in numbers:
             event = items.events[np.uint64(number)]
             if just_cued and (event.cue == NONE or block.arrived[event.cue, lane] != step):
                 continue
@@ -48,5 +54,3 @@ def impose(net: Net, items: Items, block: Block, lanes: int, step: int, just_cue
                     wake(net, block, np.int64(event.node))
                 pool = net.pools[net.pool_of[event.node]]
                 block.activation[event.node, lane] = min(max(event.level, pool.floor), pool.ceiling)
-            elif is_clamp and age == event.duration:
-                block.activation[event.node, lane] = net.rest[event.node]
