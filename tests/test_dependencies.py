@@ -91,7 +91,7 @@ def test_training_with_a_progress_bar(run, german, monkeypatch):
 
 
 def test_an_evaluation(run):
-    corpus = netc.load("monosyllabic").layers.corpus
+    corpus = netc.load("monosyllabic").corpus
     words = [corpus.words[row] for row in corpus.rows()[::40]]
     lines = [f"{word},{500 + 20 * len(word) + place % 7}" for place, word in enumerate(words)]
     Path("times.csv").write_text("\n".join(["word,rt", *lines]))

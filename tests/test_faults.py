@@ -6,16 +6,19 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-import attrs
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import Struct
+from msgspec.structs import replace
 
 import netc
 import netrun
+from netc.ir.validation import validate
 from stored_files import stored_network
 
 WRITERS = [
@@ -96,9 +99,9 @@ def test_a_folder_with_spaces_and_ä_can_be_moved(command):
 
 def places(record, path=()):
     """The way to every number and array in a record."""
-    if attrs.has(type(record)):
-        for field in attrs.fields(type(record)):
-            yield from places(getattr(record, field.name), (*path, field.name))
+    if isinstance(record, Struct):
+        for name in record.__struct_fields__:
+            yield from places(getattr(record, name), (*path, name))
     elif isinstance(record, tuple):
         for index, item in enumerate(record[:12]):
             yield from places(item, (*path, index))
@@ -119,22 +122,33 @@ def damaged(record, path, number):
         return tuple(
             damaged(item, path[1:], number) if index == path[0] else item for index, item in enumerate(record)
         )
-    return attrs.evolve(record, **{path[0]: damaged(getattr(record, path[0]), path[1:], number)})
+    return replace(record, **{path[0]: damaged(getattr(record, path[0]), path[1:], number)})
 
 
-@settings(max_examples=250)
+TRIALS = {
+    "harmony.netc": lambda network: netrun.produce(network, "talo:ine", seed=1),
+    "picture_word": lambda network: netrun.produce(network, "cat", prime="dog", seed=1),
+    "lesen.weights": lambda network: netrun.name(network, "Tal"),
+    "routes.weights": lambda network: netrun.decide(network, "tam"),
+}
+
+
+@cache
+def intact(name):
+    network = stored_network(name) if "." in name else netc.load(name)
+    return network, list(places(network))
+
+
+@settings(max_examples=500)
 @given(
-    st.sampled_from(["harmony.netc", "lesen.weights"]),
-    st.integers(0, 10**6),
-    st.sampled_from([-2, -1, 0, 1, 2, 3, 5, 40, 10**6]),
+    st.sampled_from(list(TRIALS)), st.integers(0, 10**6), st.sampled_from([-2, -1, 0, 1, 2, 3, 5, 40, 10**6])
 )
 def test_a_network_with_any_wrong_number_is_refused_or_runs(name, place, number):
-    network = stored_network(name)
-    paths = list(places(network))
+    network, paths = intact(name)
     try:
         network = damaged(network, paths[place % len(paths)], number)
+        validate(network)
     except (ValueError, ArithmeticError):  # which the loader reports as damage
         return
     with suppress(netc.NetcError):
-        table = netrun.name(network, "Tal") if network.layers else netrun.produce(network, "talo:ine", seed=1)
-        assert len(table) == 1
+        assert len(TRIALS[name](network)) == 1

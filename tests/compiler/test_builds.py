@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
-from attrs import evolve
+from msgspec.structs import replace
 
 import netc
+from netc.ir.validation import validate
 
 RUN = "netrun --target talo:ine --noise 0"
 
@@ -93,9 +94,9 @@ def test_a_damaged_or_foreign_file(project, command, damage):
 
 def test_no_network_can_hold_a_wild_index():
     network = netc.load("lintu_metso")
-    links = evolve(network.circuit.links, receiver=network.circuit.links.receiver + 10_000)
+    links = replace(network.links, receiver=network.links.receiver + 10_000)
     with pytest.raises(ValueError, match="out of range"):
-        evolve(network, circuit=evolve(network.circuit, links=links))
+        validate(replace(network, links=links))
 
 
 @pytest.mark.parametrize("line", ["netc compile main.net -o", f"{RUN} --trace"])

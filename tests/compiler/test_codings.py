@@ -9,7 +9,7 @@ from netc.base.diagnostics import render
 
 @pytest.fixture(scope="module")
 def codings():
-    return netc.load("bisyllabic_paper").layers.codings
+    return netc.load("bisyllabic_paper").codings
 
 
 def units(coding, text):
@@ -42,7 +42,7 @@ def test_the_papers_examples(codings):
 )
 def test_decoding_follows_the_paper(codings, active, said, ends):
     row = np.array([[active.get(unit, 0) for unit in codings[1].units]], np.float32)
-    chunks, ended = codings[1].decode(row)
+    chunks, ended = codings[1].decode(row, netc.load("bisyllabic_paper").values()["reading.threshold"])
     assert (chunks[0], ended[0]) == (said, ends)
 
 
@@ -82,6 +82,6 @@ def test_a_corpus_without_frequencies_or_splits(german):
         file.write(
             "spelling,pronunciation\n" + "".join(f"{a}a{b},{a}a{b}\n" for a in "klmst" for b in "klmst")
         )
-    corpus = german(more='corpus "plain.csv" { hold out 30% }').layers.corpus
+    corpus = german(more='corpus "plain.csv" { hold out 30% }').corpus
     assert 3 <= len(corpus.rows("held_out")) <= 13
     assert set(corpus.frequency) == {1}

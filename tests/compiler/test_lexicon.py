@@ -118,7 +118,7 @@ def test_targets_that_are_refused(network, target, message):
 
 
 def test_no_node_holds_a_whole_inflected_word(network):
-    assert not {"pöydissä", "pöydän", "aasien", "kalaa"} & set(network.circuit.names)
+    assert not {"pöydissä", "pöydän", "aasien", "kalaa"} & set(network.names)
 
 
 def test_rows_that_cannot_be_handled_are_listed(command):

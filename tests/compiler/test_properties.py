@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import netc
 import netrun
 from netc.compiling import compile_source
+from netc.ir.morphology import Morphology
 from netc.syntax.loader import Loader, bundled_folder
 
 SOURCES = [
@@ -31,9 +32,9 @@ def survives(text):
         assert "fuzz.net:" in str(error) or "<bundled>" in str(error)
         return
     assert all(warning.render() for warning in compiled.warnings)
-    if compiled.network.morphology:
+    if morphology := compiled.network.port(Morphology):
         with suppress(netc.NetcError):
-            netrun.produce(compiled.network, f"{compiled.network.morphology.stems[0].name}:", seed=1)
+            netrun.produce(compiled.network, f"{morphology.stems[0].name}:", seed=1)
 
 
 @given(st.text())

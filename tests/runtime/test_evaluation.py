@@ -107,12 +107,14 @@ def test_a_seed_without_an_estimate_is_not_skipped():
 
 
 def test_neighbourhoods_against_a_plain_count():
-    spec = netc.load("monosyllabic").layers
+    network = netc.load("monosyllabic")
     words = ["a", "cat", "yacht", "strength", "counterrevolutionary"]
-    rows = [spec.corpus.row_of[word] for word in words]
-    found = lexical_variables(spec.corpus, *(coding.alphabet for coding in spec.codings), rows, 1)
+    rows = [network.corpus.row_of[word] for word in words]
+    found = lexical_variables(network.corpus, *(coding.alphabet for coding in network.codings), rows, 1)
     for index, word in enumerate(words):
-        distances = {other: Levenshtein.distance(word, other) for other in spec.corpus.words if other != word}
+        distances = {
+            other: Levenshtein.distance(word, other) for other in network.corpus.words if other != word
+        }
         assert found["old20"][index] == pytest.approx(np.mean(sorted(distances.values())[:20]))
         assert found["orthographic_n"][index] == sum(
             d == 1 and len(o) == len(word) for o, d in distances.items()
@@ -120,9 +122,9 @@ def test_neighbourhoods_against_a_plain_count():
 
 
 def test_consistency_tells_pint_from_mint():
-    spec = netc.load("monosyllabic").layers
-    rows = [spec.corpus.row_of[word] for word in ("pint", "mint")]
-    pint, mint = lexical_variables(spec.corpus, *(coding.alphabet for coding in spec.codings), rows, 1)[
+    network = netc.load("monosyllabic")
+    rows = [network.corpus.row_of[word] for word in ("pint", "mint")]
+    pint, mint = lexical_variables(network.corpus, *(coding.alphabet for coding in network.codings), rows, 1)[
         "rime_consistency"
     ]
     assert pint < 0.2 < 0.8 < mint
@@ -164,7 +166,7 @@ def test_trials_are_averaged_over_correct_responses():
 
 
 def test_a_whole_evaluation(command):
-    corpus = netc.load("monosyllabic").layers.corpus
+    corpus = netc.load("monosyllabic").corpus
     words = [corpus.words[row] for row in corpus.rows()[::10]]
     own = np.array(netrun.name("monosyllabic", words)["latency"])
     people = 500 + 100 * own + np.random.default_rng(0).normal(0, 20, len(words))

@@ -134,7 +134,7 @@ def test_lesions_of_a_localist_network(method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_lesioned_reading_model_degrades_with_severity(method):
-    corpus = netc.load("monosyllabic").layers.corpus
+    corpus = netc.load("monosyllabic").corpus
     Path("words.txt").write_text("\n".join(corpus.words[row] for row in corpus.rows()[1::20]))
     table = netrun.sweep(
         "monosyllabic",
@@ -233,5 +233,5 @@ def test_the_word_superiority_effect():
     for word, string in (("work", "qxzk"), ("read", "xjqd"), ("time", "zqxe")):
         assert last_letter(word) > max(last_letter(string), last_letter(f"___{word[-1]}")) + 0.1
     frequent, rare, nonword = netrun.produce(network, ["work", "wick", "qxzk"])
-    assert (frequent["output"], rare["output"], nonword["category"]) == ("work", "wick", "stalled")
+    assert (frequent["output"], rare["output"], nonword["category"]) == ("work", "wick", "nonword")
     assert frequent["steps"] < rare["steps"]

@@ -7,9 +7,11 @@ import pytest
 
 import netc
 import netrun
+from netc.ir.morphology import Morphology
 from netrun.tasks.items import Request
-from netrun.tasks.slips import INITIAL_CONSONANT, locate
+from netrun.tasks.slips import locate
 
+INITIAL_CONSONANT = "word-initial consonant"
 CASES = ["nom", "gen", "par", "ine", "ela", "ill", "ade", "abl", "all", "ess", "tra", "abe"]
 FORMS = [*(f"{case}.{number}" for case in CASES for number in ("sg", "pl")), "ins.pl", "com.pl"]
 
@@ -20,16 +22,16 @@ def network():
 
 
 def contests(network, count):
-    chance, names = random.Random(0), [stem.name for stem in network.morphology.stems]
+    chance, names = random.Random(0), [stem.name for stem in network.port(Morphology).stems]
     return [
         Request(f"{a}:{chance.choice(FORMS)}", b) for a, b in (chance.sample(names, 2) for _ in range(count))
     ]
 
 
 def test_every_stem_in_every_case_and_number(network):
-    assert len(network.morphology.stems) >= 1000
+    assert len(network.port(Morphology).stems) >= 1000
     table = netrun.produce(
-        network, [f"{stem.name}:{form}" for stem in network.morphology.stems for form in FORMS], noise=0
+        network, [f"{stem.name}:{form}" for stem in network.port(Morphology).stems for form in FORMS], noise=0
     )
     assert set(table["category"]) == {"correct"}
 
@@ -110,7 +112,7 @@ def test_an_item_that_fails_without_noise_is_not_pooled(network):
     ],
 )
 def test_slots_and_sources(network, said, slots, source):
-    assert locate(network.morphology.phonology, tuple("linnussa"), tuple(said), tuple("metsossa")) == (
+    assert locate(network.port(Morphology).phonology, tuple("linnussa"), tuple(said), tuple("metsossa")) == (
         slots,
         source,
     )

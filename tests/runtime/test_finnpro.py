@@ -7,8 +7,13 @@ import pytest
 
 import netc
 import netrun
-from netrun.tasks.slips import INITIAL_CONSONANT, classify
+from netc.ir.morphology import Morphology
+from netrun.engine.responses import Outcome
+from netrun.tasks.items import Request
+from netrun.tasks.job import Job
+from netrun.tasks.slips import classify
 
+INITIAL_CONSONANT = "word-initial consonant"
 FORMS = {
     "lintu_metso": {"lintu:ine": "linnussa", "metso:ine": "metsossa"},
     "lintu_mikro": {"lintu:ine": "linnussa", "mikro:ine": "mikrossa"},
@@ -57,7 +62,6 @@ def test_the_initialness_effect_shrinks_when_the_first_selection_comes_later(nam
 @pytest.mark.parametrize(
     ("intended", "said", "rival", "kind"),
     [
-        ("linnussa", "linnussa", "metsossa", "correct"),
         ("linnussa", "minnussa", "metsossa", "word-initial consonant"),
         ("linnussa", "metnussa", "metsossa", "whole initial syllable"),
         ("linnussa", "miknussa", "mikrossa", "whole initial syllable"),
@@ -78,5 +82,12 @@ def test_the_initialness_effect_shrinks_when_the_first_selection_comes_later(nam
     ],
 )
 def test_kinds_of_slip(intended, said, rival, kind):
-    phonology = netc.load("harmony").morphology.phonology
-    assert classify(phonology, tuple(intended), tuple(said), tuple(rival)) == kind
+    network = netc.load("harmony")
+    words = map(tuple, (intended, said, rival))
+    assert classify(network.port(Morphology).phonology, network.task.slips, *words) == kind
+
+
+def test_the_intended_word_is_no_slip():
+    job = Job(netc.load("lintu_metso"), [Request("lintu:ine", "metso")])
+    said = Outcome(tuple("linnussa"), stalled=False, latency=None, count=1, steps=0, first_run=1)
+    assert job.category(job.items[0], said) == "correct"

@@ -3,10 +3,11 @@
 import numba
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import netrun
+from layer_graphs import graphs
 from layer_reference import loss, run
 from netrun.kernels import functions
 from netrun.kernels.lanes import WIDTH, load, store
@@ -14,68 +15,31 @@ from netrun.kernels.unrolled.layout import Objective
 from netrun.learning.updates import Updater, initial_blocks
 
 
-@st.composite
-def graphs(draw):
-    """A random encoder and decoder, wired in any of the ways that the language allows."""
-
-    def some(names):
-        return draw(st.lists(st.sampled_from(names), unique=True, max_size=2)) if names else []
-
-    def shape(recurrent=False):
-        size = draw(st.sampled_from([3, 7, 70]))
-        plain = [f"{size} {units}" for units in ("tanh", "logistic", "softmax", "linear")]
-        return draw(
-            st.sampled_from(
-                [f"srn({size}, tanh)", f"srn({size}, logistic)", f"lstm({size})", *plain * (not recurrent)]
-            )
-        )
-
-    def layer(name, form, *sources):
-        lines.append(f"layer {name} = {form} from {', '.join(dict.fromkeys(sources))}")
-
-    coding = draw(st.sampled_from(["symbols(spelling)", "vc_clusters(spelling) with open_bigrams, end"]))
-    lines, encoders = [f"input letters = {coding}"], ["letters"]
-    for name in ("e1", "e2")[: draw(st.integers(1, 2))]:
-        direction = draw(st.sampled_from(["", " reversed"]))
-        layer(name, shape() + direction, encoders[-1], *some([*encoders, "previous letters"]))
-        encoders.append(name)
-    size = draw(st.sampled_from([4, 66]))
-    layer("plan", f"{size} tanh", f"last {encoders[-1]}", *some([f"last {name}" for name in encoders]))
-    layer("d1", shape(recurrent=True), "plan", *some(["previous said", "previous d2", "last e1"]))
-    extra = some(["plan", "previous said"])
-    if draw(st.booleans()):
-        layer("memory", f"{size} tanh", encoders[-1])
-        layer("query", f"{size} linear", "d1")
-        layer("focus", "attention(memory)", draw(st.sampled_from(["query", "plan"])))
-        extra.append("focus")
-    layer("d2", shape(), "d1", *extra)
-    options = draw(
-        st.sampled_from(
-            ["vc_clusters(pronunciation) with open_bigrams,", "symbols(pronunciation) with softmax,"]
-        )
-    )
-    lines.append(f"output said = {options} stress, end from {', '.join(['d2', *some(['d1', 'plan'])])}")
-    if coding == "symbols(spelling)" and draw(st.booleans()):
-        lines.insert(1, "output next = symbols(spelling) with ahead, end from e1")
-    return "\n".join(lines)
-
-
 def kernel_gradient(updater, blocks, scales, objective):
     updater.load(blocks)
     updater.learner.gradients[:] = 0
     drawn = np.arange(len(updater.rows))
     marks = updater.add_gradient(drawn, np.ones_like(drawn), scales, objective)
-    return marks.loss * scales.sum(), updater.machine.unpack(updater.learner.gradients.sum(axis=0))
+    return marks.loss * scales.sum(), updater.packing.unpack(updater.learner.gradients.sum(axis=0))
+
+
+LEAKY = """input letters = symbols(spelling)
+    layer encoder = leaky(7, {0}) reversed from letters, previous encoder {{ rate = 0.3 }}
+    layer decoder = leaky(70, {0}) from last encoder, previous said {{ rate = 0.6 }}
+    output said = symbols(pronunciation) with softmax, end from decoder"""
 
 
 @settings(max_examples=40)
+@example(layers=LEAKY.format("logistic"), squared=False, radius=0.0, threads=1)
+@example(layers=LEAKY.format("tanh"), squared=True, radius=0.0, threads=2)
+@example(layers=LEAKY.format("linear"), squared=False, radius=0.0, threads=3)
 @given(layers=graphs(), squared=st.booleans(), radius=st.sampled_from([0.0, 0.3]), threads=st.integers(1, 3))
 def test_gradients_match_finite_differences(german, layers, squared, radius, threads):
     network, random = german(layers), np.random.default_rng(0)
     with Updater(network, network.values(), 1, threads) as updater:
         blocks = {
             n: b + random.normal(0, 0.05, b.shape).astype(np.float32)
-            for n, b in initial_blocks(updater.machine, 1).items()
+            for n, b in initial_blocks(network, network.values(), 1).items()
         }
         scales = random.uniform(0.5, 2, len(updater.rows))
         total, gradient = kernel_gradient(updater, blocks, scales, Objective(True, squared, radius, 0))
@@ -83,7 +47,7 @@ def test_gradients_match_finite_differences(german, layers, squared, radius, thr
 
     def reference(blocks):
         return sum(
-            s * loss(run(network.layers, blocks, row), squared, radius)
+            s * loss(run(network, blocks, row), squared, radius)
             for row, s in zip(updater.rows, scales, strict=True)
         )
 
@@ -104,7 +68,7 @@ def test_gradients_pass_through_dropout(german):
         output said = symbols(pronunciation) with softmax, end from decoder"""
     )
     with Updater(network, network.values(), 1, 1) as updater:
-        blocks, scales = initial_blocks(updater.machine, 1), np.ones(len(updater.rows))
+        blocks, scales = initial_blocks(network, network.values(), 1), np.ones(len(updater.rows))
 
         def measure(blocks, key=5):
             return kernel_gradient(updater, blocks, scales, Objective(True, False, 0.0, key))
@@ -129,7 +93,7 @@ def test_optimisers_follow_their_formulas(german, optimiser):
         file.write("word\tipa\nTal\tta\n")
     network = german(layers, f'corpus "one.tsv"\n{recipe}')
     with Updater(network, network.values(), 1, 1) as updater:
-        blocks = initial_blocks(updater.machine, 1)
+        blocks = initial_blocks(network, network.values(), 1)
         mean, square = dict.fromkeys(blocks, 0), dict.fromkeys(blocks, 0)
         for count in (1, 2, 3):
             gradient = kernel_gradient(updater, blocks, np.ones(1), Objective(True, False, 0.0, 0))[1]

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from localist_reference import box_muller
 from netrun.kernels.lanes import WIDTH, load, store
 from netrun.kernels.noise import LARGEST, normal_pair, random_bits, scramble, stream_key
+from tick_reference import box_muller
 
 
 @numba.njit

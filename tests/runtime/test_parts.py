@@ -39,7 +39,7 @@ def test_word_nodes_follow_their_equations(part, build):
     with pytest.raises(netc.NetcError, match="reader has not been trained"):
         netrun.name(whole, "Tal")
     netrun.train(whole, seed=1)
-    corpus = whole.layers.corpus
+    corpus = whole.corpus
     words, probes = [corpus.words[row] for row in corpus.rows()], ["Tal", "Kalt", "Zammel"]
 
     def codes(network, strings, layer):
@@ -89,7 +89,7 @@ def test_an_edited_part_makes_its_weights_stale(part, build):
     Path("reader.net").write_text(
         Path("reader.net").read_text(encoding="utf-8").replace("30 tanh", "31 tanh"), encoding="utf-8"
     )
-    with pytest.raises(netc.NetcError, match="layers changed"):
+    with pytest.raises(netc.NetcError, match="its layers and recipe changed"):
         netrun.name("whole.net", "Tal")
 
 

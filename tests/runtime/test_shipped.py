@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from netrun.learning.model import Model
 
 import netc
 import netrun
 from netc.syntax.loader import bundled_folder
+from netrun.engine.conditions import Conditions
+from netrun.engine.simulator import Simulator
+from netrun.tasks.accuracy import read_rows
 
 NONWORDS = {
     **{
@@ -77,8 +79,8 @@ def test_a_copied_model_finds_the_shipped_weights_until_it_is_changed(command):
 
 @pytest.mark.parametrize("name", ["orthographic_autoencoder", "phonological_autoencoder"])
 def test_autoencoders_prefer_well_formed_strings(name):
-    model, chance = Model(name), random.Random(0)
-    coding, corpus = model.reader.coding, model.spec.corpus
+    network, chance = netc.load(name), random.Random(0)
+    coding, corpus = network.codings[network.groups[network.task.reading].port], network.corpus
     words = [
         coding.spoken(word)
         for word in corpus.symbols(coding.alphabet.column, corpus.rows()[::30])
@@ -86,8 +88,9 @@ def test_autoencoders_prefer_well_formed_strings(name):
     ]
 
     def copied(strings):
-        said = model.respond([" ".join(string) for string in strings]).readings.said
-        return np.mean([got == tuple(string) for got, string in zip(said, strings, strict=True)])
+        typed = [" ".join(string) for string in strings]
+        said = netrun.name(network, typed)["pronunciation"]
+        return np.mean([got == string for got, string in zip(said, typed, strict=True)])
 
     vowels = coding.alphabet.vowel_of
     spliced = [
@@ -102,29 +105,19 @@ def test_autoencoders_prefer_well_formed_strings(name):
 
 @pytest.fixture(scope="module")
 def dual_route():
-    return Model("dual_route")
+    return netc.load("dual_route")
 
 
 def test_the_dual_route_model_names_words_and_reads_nonwords(dual_route):
-    rows = dual_route.spec.corpus.rows()[::40]
-    assert np.mean(dual_route.right(rows, dual_route.read_rows(rows).said)) >= 0.999
-    said = dual_route.respond(list(NONWORDS)).readings.said
-    assert (
-        np.mean(
-            [
-                re.sub(r"\d", "", " ".join(got)) == wanted
-                for got, wanted in zip(said, NONWORDS.values(), strict=True)
-            ]
-        )
-        >= 0.95
-    )
+    _, right = read_rows(Simulator(dual_route, Conditions()), dual_route.corpus.rows()[::40])
+    assert np.mean(right) >= 0.999
+    assert nonwords_right(dual_route) >= 0.95
 
 
 def test_lexical_decisions(dual_route):
-    is_word, latency = dual_route.decisions(
-        dual_route.respond(["house", "quay", "hoose", "drame", "xzqrv", "kwplz"]).readings
-    )
-    assert is_word.tolist() == [True, True, False, False, False, False]
+    table = netrun.decide(dual_route, ["house", "quay", "hoose", "drame", "xzqrv", "kwplz"])
+    latency = table["latency"]
+    assert table["decision"] == ["word"] * 2 + ["nonword"] * 4
     assert latency[0] < latency[1]
     assert min(latency[2:4]) > max(latency[4:])
 

@@ -1,40 +1,15 @@
-"""The localist kernel against its equations, and the promises about randomness."""
+"""The tick kernel against its equations, and the promises about randomness."""
 
 import itertools
 import tracemalloc
 from pathlib import Path
 
-import numpy as np
 import pytest
-from attrs import evolve
-from netc.ir.trials import Trials
 
-import netc
 import netrun
-from localist_reference import Run
-from netrun.tasks.items import Request
-from netrun.tasks.job import Job
-from netrun.tasks.tracing import Replay
+from tick_reference import assert_follows_the_equations
 
 GOOD = Path(__file__).parents[1] / "programs" / "good"
-
-
-def agrees_with_the_equations(network, target, competitor=None, run=1, **parameters):
-    job = Job(netc.load(network), [Request(target)], competitor)
-    replay = Replay.of(job, job.values(parameters), 3, run, ())
-    expected = Run(
-        evolve(job.network, circuit=replay.circuit, trials=Trials()),
-        job.values(parameters),
-        replay.trial,
-        replay.run,
-    )
-    options = {"competitor": competitor, "seed": 3, "parameters": parameters}
-    traced = np.reshape(
-        netrun.trace(job.network, target, run=run, **options)["activation"], np.shape(expected.history)
-    )
-    np.testing.assert_allclose(traced, expected.history, atol=2e-3, rtol=1e-3)
-    said = "".join(replay.circuit.names[node] for node in expected.said)
-    assert netrun.produce(job.network, target, first_run=run, **options)["output"] == [said]
 
 
 @pytest.mark.parametrize("run", [1, 2, 77])
@@ -50,12 +25,12 @@ def agrees_with_the_equations(network, target, competitor=None, run=1, **paramet
     ],
 )
 def test_the_kernel_follows_the_equations(network, target, competitor, run):
-    agrees_with_the_equations(network, target, competitor, run)
+    assert_follows_the_equations(network, target, competitor=competitor, run=run)
 
 
 def test_resting_levels_and_a_negative_floor():
-    agrees_with_the_equations(
-        "lintu_mikro", "mikro+ssa", **{"phonemes.floor": -0.2, "morphemes.rest": 0.02, "delay": 3}
+    assert_follows_the_equations(
+        "lintu_mikro", "mikro+ssa", parameters={"phonemes.floor": -0.2, "morphemes.rest": 0.02, "delay": 3}
     )
 
 
@@ -68,7 +43,9 @@ def crowd(build):
 
 def test_skipping_resting_nodes_changes_nothing(crowd):
     network, words = crowd
-    agrees_with_the_equations(network, f"x{words[700]}:ine", f"x{words[3]}", noise=0)
+    assert_follows_the_equations(
+        network, f"x{words[700]}:ine", competitor=f"x{words[3]}", parameters={"noise": 0}
+    )
     table = netrun.produce(network, [f"x{word}:ine.2sg" for word in words], noise=0)
     assert set(table["category"]) == {"correct"}
 

@@ -11,6 +11,7 @@ import pytest
 import netc
 import netrun
 from netc.base.diagnostics import render
+from netc.ir.morphology import Morphology
 
 DESIGN = "have,a,x\ngive,a,x\npint,a,y\nsew,a,y\ntake,b,x\nmade,b,x\nmill,b,y\npeel,b,y\n"
 
@@ -84,7 +85,7 @@ def test_each_target_has_its_own_right_category(build, command):
     ],
 )
 def test_harmony_in_a_slip(written, said, keeps):
-    phonology = netc.load("harmony").morphology.phonology
+    phonology = netc.load("harmony").port(Morphology).phonology
     assert phonology.keeps_harmony([tuple(morph) for morph in written.split()], tuple(said)) == keeps
 
 
@@ -228,14 +229,14 @@ def test_a_setting_that_the_source_leaves_out_can_be_set(build):
 
 
 @pytest.mark.parametrize(
-    ("model", "statement"),
+    ("model", "statement", "message"),
     [
-        ("dell", "latency = nonsense"),
-        ("dell", "replace a with b"),
-        ("elman", "compete a with b"),
-        ("elman", 'score "Q" as "a"'),
+        ("dell", "latency = nonsense", "has no effect"),
+        ("dell", "replace a with b", "error: there is no layer 'a'"),
+        ("elman", "compete a with b", "error: there is no stem 'a'"),
+        ("elman", 'score "Q" as "a"', "has no effect"),
     ],
 )
-def test_a_statement_without_effect_gets_a_diagnostic(model, statement):
+def test_a_statement_without_effect_gets_a_diagnostic(model, statement, message):
     write("m.net", f'import "{model}.net"\n{statement}')
-    assert re.search("m.net:2:.* has no effect", render(netc.check("m.net")))
+    assert re.search(f"m.net:2:.* {message}", render(netc.check("m.net")))

@@ -44,7 +44,7 @@ def test_weights_are_stale_when_a_replacement_changes(german, build):
     )
     netrun.train(build(REWIRED + "x", "whole.net"), seed=1, updates=5)
     assert len(netrun.name("whole.net", "Tal")) == 1
-    with pytest.raises(netc.NetcError, match="its connections changed"):
+    with pytest.raises(netc.NetcError, match="its wiring changed"):
         netrun.name(build(REWIRED + "y", "whole.net"), "Tal")
 
 
@@ -62,7 +62,7 @@ def test_training_from_a_weights_file_goes_on_from_it(german, command):
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_model_without_a_bias_learns(build, seed):
-    corpus = netc.load("monosyllabic").layers.corpus
+    corpus = netc.load("monosyllabic").corpus
     rows = corpus.rows()[::230]
     lines = [f"{corpus.words[row]},{corpus.columns['pronunciation'][row]}\n" for row in rows]
     Path("few.csv").write_text("spelling,pronunciation\n" + "".join(lines))

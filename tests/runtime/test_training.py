@@ -62,9 +62,9 @@ def test_weights_are_replaced_only_with_force(trained, command):
 @pytest.mark.parametrize(
     ("file", "old", "new", "what"),
     [
-        ("model.net", "30 tanh", "31 tanh", "its layers changed"),
+        ("model.net", "30 tanh", "31 tanh", "its layers and recipe changed"),  # a size sets the first weights
         ("model.net", "from decoder", "from decoder, plan", "wiring"),
-        ("model.net", "stress, end", "end", "its codings changed"),
+        ("model.net", "stress, end", "end", "its codings and corpus changed"),  # its stress no longer counts
         ("model.net", "rate = 0.02", "rate = 0.03", "its recipe changed"),
         ("german.tsv", "ˈmast", "ˈmaːst", "its corpus changed"),
     ],
@@ -134,7 +134,7 @@ def test_the_rate_follows_the_phases(german):
     network = german(
         more="train late { updates = 101, rate = 1, final_rate = 0.5, schedule = cosine, warmup = 0.1 }"
     )
-    schedule = Schedule(network.layers.phases, network.values(), None)
+    schedule = Schedule(network.phases, network.values(), None)
     rates = [schedule.at(number)[2] for number in (0, 399, 400, 450, 500)]
     assert rates == pytest.approx([0.02, 0, 1 / 10.1, 0.75, 0.5])
 
