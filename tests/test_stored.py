@@ -1,14 +1,22 @@
-"""Files of format 1 keep opening, and seeded results stay the same. The files in `stored/` are never written again."""
+"""Files of every format keep opening, and seeded results stay the same. The files in `stored/` are never written again."""
 
 import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
+from msgspec import inspect
+from msgspec.structs import replace
 
 import netc
 import netrun
+from netc.base import outputs
+from netc.ir import storage
+from netc.ir.arrays import Floats, Ints
+from netc.ir.network import Build, Trained
+from netc.stored import read_build, read_trained
 from stored_files import STORED, TARGETS, copy_here, decisions, readings, slips, stored_network
 
 RELEASED = json.loads((STORED / "results.json").read_text(encoding="utf-8"))
@@ -112,3 +120,106 @@ def test_a_checkpoint_resumes_to_the_weights_of_the_unbroken_run(stored):
     assert resumed.weights.blocks.keys() == unbroken.keys()
     for name, block in unbroken.items():
         np.testing.assert_allclose(resumed.weights.blocks[name], block, atol=1e-4, err_msg=name)
+
+
+def described(kind, definitions):
+    """A type as a file holds it. The records and enumerations that it uses are added to `definitions`."""
+
+    def of(*kinds):
+        return [described(each, definitions) for each in kinds]
+
+    match kind:
+        case inspect.StructType(cls=cls, fields=fields, tag=tag):
+            if cls not in definitions:
+                lines = definitions[cls] = [f"{cls.__name__} (tagged {tag})" if tag else cls.__name__]
+                for field in fields:
+                    annotation = cls.__annotations__[field.name]
+                    text = f"  {field.encode_name}: {of(field.type)[0]}"
+                    lines.append(text + {Ints: " of int32", Floats: " of float32"}.get(annotation, ""))
+            return cls.__name__
+        case inspect.EnumType(cls=cls):
+            definitions[cls] = [cls.__name__, *(f"  {member.name} = {member.value!r}" for member in cls)]
+            return cls.__name__
+        case inspect.UnionType(types=types):
+            return " | ".join(sorted(of(*types)))
+        case inspect.LiteralType(values=values):
+            return " | ".join(map(repr, sorted(values)))
+        case inspect.CollectionType(item_type=item):
+            return f"[{of(item)[0]}, ...]"
+        case inspect.TupleType(item_types=items):
+            return f"[{', '.join(of(*items))}]"
+        case inspect.DictType(key_type=key, value_type=value):
+            return f"{{{': '.join(of(key, value))}}}"
+        case inspect.CustomType():
+            return "array"
+        case (
+            inspect.BoolType()
+            | inspect.IntType()
+            | inspect.FloatType()
+            | inspect.StrType()
+            | inspect.NoneType()
+        ):
+            return type(kind).__name__.removesuffix("Type").lower()
+    raise NotImplementedError(kind)
+
+
+def test_the_schema_of_the_format(snapshot):
+    """Once a format is released, a change here needs a new number, a migration, and files in `stored/`."""
+    definitions = {}
+    for kind in inspect.multi_type_info([Build, Trained]):
+        described(kind, definitions)
+    assert (
+        "\n\n".join([f"format {storage.FORMAT}", *sorted(map("\n".join, definitions.values()))]) == snapshot
+    )
+
+
+def plain(record):
+    """A record as plain data, which unlike its arrays can be compared."""
+    return msgspec.to_builtins(
+        record, enc_hook=lambda array: [str(array.dtype), array.shape, array.tobytes()]
+    )
+
+
+def format_of(path, kind):
+    with storage.opened(path, kind.name) as contents:
+        return contents.format
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["harmony", "dell", "interactive_activation", "picture_word", "elman", "routes.net", "attending.net"],
+)
+def test_a_compiled_network_comes_back_whole(name):
+    copy_here("*.net", "*.tsv")
+    compiled = netc.compile(name, "out.netc")
+    assert format_of("out.netc", outputs.COMPILED) == storage.FORMAT
+    assert plain(replace(read_build(Path("out.netc")).network, folder=compiled.folder)) == plain(compiled)
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_an_old_compiled_file_can_be_stored_in_the_new_format(name):
+    old = read_build(STORED / name)
+    storage.save("new.netc", outputs.COMPILED.name, old)
+    assert plain(read_build(Path("new.netc"))) == plain(old)
+    assert slips("new.netc", TARGETS[name]) == slips(old.network, TARGETS[name])
+
+
+@pytest.mark.parametrize("name", ["attending.checkpoint", "attending.weights", "routes.weights"])
+def test_old_weights_can_be_stored_in_the_new_format(name):
+    old = read_trained(STORED / name)
+    storage.save("new.weights", outputs.WEIGHTS.name, old)
+    assert plain(read_trained(Path("new.weights"))) == plain(old)
+    assert readings("new.weights") == readings(stored_network(name))
+
+
+@pytest.mark.parametrize("name", ["attending", "routes"])
+def test_new_weights_read_the_same_without_their_sources(name):
+    copy_here("*.net", "*.tsv")
+    trained = netrun.train(f"{name}.net", "kept.weights", seed=1, threads=1)
+    expected = readings(trained)
+    for path in Path().iterdir():
+        if path.name != "kept.weights":
+            path.unlink()
+    assert format_of("kept.weights", outputs.WEIGHTS) == storage.FORMAT
+    assert plain(netc.load("kept.weights").weights) == plain(trained.weights)
+    assert readings("kept.weights") == expected
