@@ -57,7 +57,7 @@ CHOICES = {
     "encoder": ["srn(4, tanh)", "srn(four, tanh)", "srn(5, tanh)", "srn(4, tanh) reversed", "lstm(4)"],
     "spread": ["", " within 0.5", " within 0.2"],
     "dropout": ["", "dropout = 0", "dropout = 0.3", "dropout = 0.6"],
-    "plan": ["3 tanh", "(four - 1) tanh", "3 logistic", "3 linear"],
+    "plan": ["3 tanh", "(four - 1) tanh", "3 logistic"],
     "bias": ["", "bias = 0", "bias = 0.5"],
     "decoder": [
         "srn(4, tanh) from plan",
