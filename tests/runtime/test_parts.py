@@ -89,7 +89,7 @@ def test_an_edited_part_makes_its_weights_stale(part, build):
     Path("reader.net").write_text(
         Path("reader.net").read_text(encoding="utf-8").replace("30 tanh", "31 tanh"), encoding="utf-8"
     )
-    with pytest.raises(netc.NetcError, match="its layers and recipe changed"):
+    with pytest.raises(netc.NetcError, match="its layers changed"):
         netrun.name("whole.net", "Tal")
 
 

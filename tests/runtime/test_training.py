@@ -62,7 +62,7 @@ def test_weights_are_replaced_only_with_force(trained, command):
 @pytest.mark.parametrize(
     ("file", "old", "new", "what"),
     [
-        ("model.net", "30 tanh", "31 tanh", "its layers and recipe changed"),  # a size sets the first weights
+        ("model.net", "30 tanh", "31 tanh", "its layers changed"),
         ("model.net", "from decoder", "from decoder, plan", "wiring"),
         ("model.net", "stress, end", "end", "its codings and corpus changed"),  # its stress no longer counts
         ("model.net", "rate = 0.02", "rate = 0.03", "its recipe changed"),

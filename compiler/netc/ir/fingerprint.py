@@ -58,7 +58,10 @@ def fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
 
 
 def differences(theirs: Fingerprint, ours: Fingerprint) -> str:
-    return listing([part for part in theirs | ours if theirs.get(part) != ours.get(part)], "and")
+    changed = [part for part in theirs | ours if theirs.get(part) != ours.get(part)]
+    if "layers" in changed or "wiring" in changed:  # these set the first weights, which count as the recipe
+        changed = [part for part in changed if part != "recipe"]
+    return listing(changed, "and")
 
 
 def _hash(items: Iterable[object]) -> str:
