@@ -189,7 +189,7 @@ def test_an_item_is_the_same_alone_and_among_other_soas(build, threads, cued):
         target u {{ start b at 1, drive c at 0.4 {"from second" if cued else ""} for 9 steps }}
         prime p {{ clamp b at 0.9, drive y at 0.2 for 12 steps }}"""
     )
-    primed = [Request(name, prime="p", soa=str(soa)) for soa in (4, -3, 0, 9, -8) for name in "tu"]
+    primed = [Request(name, prime="p", soa=soa) for soa in (4, -3, 0, 9, -8) for name in "tu"]
     requests = [Request("t"), *primed, Request("u")]
 
     def runs(wanted):
@@ -215,7 +215,7 @@ def test_counts_are_the_tally_of_the_single_runs(build, name):
         source, targets = many_words()
         network = build(source)
     elif name == "race":
-        network, targets = build(RACE), [Request("cat", prime="dog", soa=str(soa)) for soa in (-2, 0, 3)]
+        network, targets = build(RACE), [Request("cat", prime="dog", soa=soa) for soa in (-2, 0, 3)]
     else:
         network, targets = name, {"dell": ["cat"], "lintu_metso": ["linnu+ssa", "metso+ssa"]}[name]
     options = {"runs": 1500, "first_run": 7, "seed": 4}
