@@ -1,6 +1,8 @@
 """The HTML report of an evaluation: one page, with its figures inside it."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,11 @@ from netrun.evaluation.evaluate import Evaluation
 from netrun.reports.evaluation import sections
 from netrun.reports.pages import REPORT, write_page
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _ERRORS_A_SET = 12
+_WIDTH = 9  # inches
 
 
 def write_report(evaluation: Evaluation, path: PathLike, *, force: bool = False) -> None:
@@ -38,10 +44,19 @@ def write_report(evaluation: Evaluation, path: PathLike, *, force: bool = False)
     )
 
 
+@contextmanager
+def _drawing(height: float, left: float = 0.8, top: float = 0.15) -> Iterator["Figure"]:
+    """A figure as wide as the page, in inches. Its margins are fixed, since fitting them is slow."""
+    with drawing(_WIDTH, height) as figure:
+        figure.set_layout_engine(None)
+        figure.subplots_adjust(left / _WIDTH, 0.5 / height, 0.98, 1 - top / height, wspace=0.3)
+        yield figure
+
+
 def _learning_curves(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
     curves = [subject.curve for subject in evaluation.subjects if subject.curve]
     if curves:
-        with drawing(9, 3) as figure:
+        with _drawing(3) as figure:
             for axes, name in zip(figure.subplots(1, 2), ("loss", "accuracy"), strict=True):
                 for curve in curves:
                     axes.plot([point.update for point in curve], [getattr(point, name) for point in curve])
@@ -59,7 +74,7 @@ def _scatter_plots(items: pd.DataFrame) -> Iterator[tuple[str, str]]:
     pairs = [pair for pair in pairs if pair[0] in words and pair[1] in words]
     if words.empty or not pairs:
         return
-    with drawing(9, 3.6) as figure:
+    with _drawing(3.6) as figure:
         for axes, (x, y, across, up) in zip(
             figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True
         ):
@@ -83,7 +98,7 @@ def _effect_sizes(findings: pd.DataFrame) -> Iterator[tuple[str, str]]:
     measures = pd.Index(effects["measure"].unique())
     sources = effects["source"].unique()
     height = 0.8 / len(sources)
-    with drawing(9, 5) as figure:
+    with _drawing(5, left=2.6, top=0.6) as figure:
         panels = figure.subplots(1, subsets.ngroups, sharey=True, squeeze=False)[0]
         for axes, (subset, rows) in zip(panels, subsets, strict=True):
             for index, source in enumerate(sources):
@@ -94,7 +109,7 @@ def _effect_sizes(findings: pd.DataFrame) -> Iterator[tuple[str, str]]:
             axes.set(title=subset, xlabel="signed R²")
         panels[0].set_yticks(range(len(measures)), [measure.replace("_", " ") for measure in measures])
         panels[0].invert_yaxis()
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=len(sources))
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="upper right", ncols=len(sources))
         yield "Effect sizes", embedded(figure)
 
 
