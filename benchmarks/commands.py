@@ -104,11 +104,12 @@ def cases(large: bool) -> Iterator[Case]:
                 *(f"{w},{random.gauss(650, 50)}" for w in netc.load("bisyllabic").corpus.words),
             ],
         )
-        evaluate = ["netrun", "evaluate", "bisyllabic", "--latencies", times, "--report", out["html"]]
+        page = Path("report.html").absolute()
+        evaluate = ["netrun", "evaluate", "bisyllabic", "--latencies", times, "--report", page]
         yield (
             "bisyllabic, --report",
             evaluate,
-            lambda: netrun.write_report(netrun.evaluate("bisyllabic", latencies=times), out["html"]),
+            lambda: netrun.write_report(netrun.evaluate("bisyllabic", latencies=times), page),
         )
         yield "finnpro", ["netrun", "replicate", "finnpro"], lambda: netrun.replicate("finnpro")
     else:

@@ -327,3 +327,11 @@ def test_control_characters_stay_text(command, build):
     assert r"a\x1b[31mb" in command("netc inspect model.net").stdout
     command("netc graph model.net -o g.svg")
     assert r"a\x1b[31mb" in "".join(ElementTree.parse("g.svg").getroot().itertext())
+
+
+def test_a_page_is_not_taken_for_a_source(command):
+    assert command("netrun lintu_metso.net --target linnu+ssa --view page.html").returncode == 0
+    refused = command("netrun evaluate dell.net --report page.html")
+    assert refused.returncode == 1
+    assert "--force" in refused.stderr
+    assert command("netrun evaluate dell.net --report page.html --force").returncode == 0
