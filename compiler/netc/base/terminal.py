@@ -97,7 +97,7 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors=errors)
     # Importing numba and reading a lexicon make many lasting objects, which the collector would scan again and again.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     handler = _Notices()
     log.addHandler(handler)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from typing import Any
 
 from netc.base import terminal
 from netc.base.errors import nearest
@@ -13,6 +14,16 @@ app = terminal.application(
     "Without a command, netrun produces a word: netrun [NETWORK] --target T [--runs N] [--seed S]. "
     "See 'netrun produce --help' for its options."
 )
+
+
+class _Command(terminal.Command):
+    def invoke(self, ctx: Any) -> Any:
+        # Every command needs numba. At some depths of the stack CPython takes 0.1 s longer to import it, since it
+        # maps and unmaps a block of frames thousands of times, so it is imported here, at a depth that is known.
+        import numba  # noqa: F401
+
+        return super().invoke(ctx)
+
 
 _COMMANDS: dict[Callable[..., None], str] = {
     production.produce: "netrun lintu_metso.net --target linnu+ssa+si --runs 1000 --seed 7",
@@ -25,7 +36,7 @@ _COMMANDS: dict[Callable[..., None], str] = {
     replication.replicate: "netrun replicate finnpro",
 }
 for _command, _example in _COMMANDS.items():
-    app.command(cls=terminal.Command, epilog=f"Example: {_example}")(_command)
+    app.command(cls=_Command, epilog=f"Example: {_example}")(_command)
 
 
 def _with_command(arguments: list[str]) -> list[str]:
