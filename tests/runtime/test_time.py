@@ -285,3 +285,65 @@ def test_a_distractor_interferes_by_meaning_and_helps_by_sound():
 def test_a_model_needs_time_for_a_prime():
     with pytest.raises(netc.NetcError, match="does not run in time"):
         netrun.name("bisyllabic", ["work"], prime="word")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "netrun evaluate interactive_activation.net --design primed.csv",
+        "netrun evaluate reading_aloud.net --nonwords primed.csv",
+        "netrun sweep reading_aloud.net --words primed.csv --vary noise=0,0.01",
+    ],
+)
+def test_primes_are_refused_where_they_could_not_act(command, line):
+    Path("primed.csv").write_text(
+        "word,prime,kind\nwork,work,same\nable,able,same\nhave,zinc,other\ncave,zinc,other\n"
+    )
+    result = command(line)
+    assert result.returncode == 1
+    assert "the primes in 'prime' would be ignored" in result.stderr
+
+
+def test_a_fit_applies_each_rows_prime_and_soa():
+    Path("rows.csv").write_text(
+        "id,target,prime,soa,correct,word-initial consonant,other\n"
+        "A,linnu+ssa,,,120,40,15\nB,linnu+ssa,metso,5,120,40,15\nC,linnu+ssa,metso,-60,120,40,15\n"
+    )
+    table = netrun.fit("lintu_metso", "rows.csv", free={"noise": (0, 0.05)}, joint=True, runs=200, seed=1)
+    alone, primed, too_late = table["predicted_correct"]
+    assert primed < alone - 0.04
+    assert too_late == pytest.approx(alone, abs=0.04)
+
+
+def test_a_response_to_the_prime_says_so():
+    options = {"prime": "work", "soa": 25}
+    assert netrun.decide("interactive_activation", "able", **options)["note"] == [
+        "this is a response to the prime"
+    ]
+    assert netrun.decide("interactive_activation", "able", each_run=True, **options)["is_correct"] == [False]
+
+
+def test_a_column_that_only_looks_like_the_soa_is_refused(command):
+    Path("ms.csv").write_text("target,Prime Word,soa_ms\nwork,wolk,50\n")
+    assert "'soa_ms' would be ignored" in command("netrun interactive_activation.net --targets ms.csv").stderr
+
+
+def test_a_declared_target_whose_right_response_is_no_is_a_nonword(build):
+    network = build(
+        """pool words
+        pool deadline
+        node cat in words
+        node no in deadline
+        link respond -> no weight 0.05
+        link words -> deadline weight -0.01
+        respond word from words above 0.5
+        respond nonword from deadline above 0.5
+        target cat { drive cat at 0.3, response correct when cat }
+        target blick { drive cat at 0.001, response correct when no }"""
+    )
+    table = netrun.decide(network, ["cat", "blick"], each_run=True)
+    assert (table["intended"], table["is_correct"]) == (["word", "nonword"], [True, True])
+
+
+def test_declared_targets_are_evaluated_under_their_own_names():
+    assert {"cat", "cap"} < set(netrun.evaluate("picture_word", seed=1).items["word"])

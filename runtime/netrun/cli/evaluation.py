@@ -55,6 +55,10 @@ def evaluate(
         list[Path] | None,
         typer.Option(callback=is_input, help="Another model's words and latencies; may be repeated."),
     ] = None,
+    effects: Annotated[
+        bool,
+        typer.Option("--effects", help="Measure the benchmark effects on matched items from the corpus."),
+    ] = False,
     report: Annotated[Path | None, typer.Option(help="Write an HTML report.")] = None,
     items: Annotated[Path | None, typer.Option(help="Write a table with a row for each item.")] = None,
     word_column: Heading = None,
@@ -135,6 +139,7 @@ def evaluate(
             lesions=lesions or (),
             seed=seed,
             compare=compare or (),
+            effects=effects,
             weights=weights or (),
             latency=latency,
             parameters=parameters,

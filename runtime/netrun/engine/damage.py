@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from netc.base.errors import NetcError
 from netc.ir.arrays import Floats
-from netc.ir.groups import Activation, Clamped, Radial
+from netc.ir.groups import Activation, Clamped, Radial, Role
 from netc.ir.names import find_groups
 from netc.ir.network import Network
 from netc.ir.projections import Dense
@@ -61,6 +61,10 @@ class Damage:
             chosen = np.isin(receivers, pools)
             if lesion.sender:
                 chosen &= np.isin(network.group_of[links.sender], find_groups(network, lesion.sender))
+            if not chosen.any() and network.groups[pools[0]].role == Role.PLAN:
+                raise NetcError(
+                    f"{lesion.receiver} is driven by the reading, and has no links; lower plans.weight"
+                )
             if not chosen.any():
                 origin = f"from {lesion.sender} " if lesion.sender else ""
                 raise NetcError(f"no link goes {origin}into {lesion.receiver}")

@@ -18,6 +18,7 @@ from netc.ir.network import Network
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import Lesion
 from netrun.engine.simulator import Simulator
+from netrun.evaluation.effects import Contrast, contrasts, effect_findings
 from netrun.evaluation.factorial import Design, read_design, run_design
 from netrun.evaluation.findings import (
     COLUMNS,
@@ -35,6 +36,7 @@ from netrun.evaluation.marking import read_aloud, syllable_counts
 from netrun.evaluation.nonwords import Nonwords, names_for, read_word_sets
 from netrun.evaluation.people import People, read_people, read_rival
 from netrun.evaluation.statistics import difference, mean
+from netrun.evaluation.stimuli import stimuli
 from netrun.evaluation.subject import Subject
 from netrun.evaluation.variables import OF_SOUNDS, lexical_variables, stress_typicality
 
@@ -57,6 +59,8 @@ class _Materials:
     rivals: pd.DataFrame  # other models' latencies for those words
     lists: list[Nonwords]
     design: Design | None
+    stimuli: pd.DataFrame | None  # for the benchmark effects
+    contrasts: list[Contrast]
 
 
 def evaluate(
@@ -69,6 +73,7 @@ def evaluate(
     factors: Sequence[str] = (),
     levels: Sequence[str] = (),
     compare: Sequence[PathLike] = (),
+    effects: bool = False,
     weights: Sequence[PathLike] = (),
     latency: str | None = None,
     lesions: Sequence[str | Lesion] = (),
@@ -80,6 +85,7 @@ def evaluate(
     """Everything that the given data allow. With several `weights`, each is a simulated participant.
 
     `compare` names tables of other models' latencies, with the columns word and latency.
+    With `effects`, the benchmark effects are measured on matched items from the corpus.
     """
     network = netc.load(network)
     conditions = Conditions(
@@ -105,7 +111,11 @@ def evaluate(
     rivals = dict(zip(names_for(compare), map(read_rival, compare), strict=True))
     progress(0, len(subjects) + 1, "lexical variables")
     words = _training_words(first, people, conditions.threads)
-    materials = _Materials(words, people, _rival_latencies(rivals, words["word"], network), lists, plan)
+    drawn = stimuli(first) if effects else None
+    planned = [] if drawn is None else list(contrasts(drawn, first.tasks))
+    materials = _Materials(
+        words, people, _rival_latencies(rivals, words["word"], network), lists, plan, drawn, planned
+    )
 
     findings: list[Finding] = []
     items: list[Row] = []
@@ -198,6 +208,10 @@ def _one_subject(subject: Subject, materials: _Materials) -> tuple[list[pd.DataF
     if materials.design:
         items, found = run_design(subject, materials.design, materials.lists)
         frames.append(items)
+        findings += found
+    if materials.stimuli is not None:
+        pairs, found = effect_findings(subject, materials.stimuli, materials.contrasts)
+        frames += pairs
         findings += found
     return frames, findings
 

@@ -15,7 +15,7 @@ from netrun.evaluation.marking import mark
 from netrun.evaluation.nonwords import PRONUNCIATION, Nonwords, pronunciation_in
 from netrun.evaluation.statistics import Estimate, anova, mean
 from netrun.evaluation.subject import Subject
-from netrun.tasks.items import WORD_HEADINGS
+from netrun.tasks.items import WORD_HEADINGS, refuse_primes
 
 _MOST_LEVELS, _MOST_FACTORS = 20, 4
 
@@ -34,6 +34,7 @@ def read_design(
     A factor that has some of the `levels` is cut down to those. A word that is repeated is one item.
     """
     table = read_table(path, {"word": WORD_HEADINGS, **dict.fromkeys(factors, ())}, PRONUNCIATION)
+    refuse_primes(table)
     rows: dict[str, list[Record]] = defaultdict(list)
     for record in table.records:
         rows[record.cells["word"].lower()].append(record)

@@ -11,6 +11,7 @@ from netrun.intervals import wilson
 
 MODEL = "model"
 PEOPLE = "people"
+AGREES, OPPOSITE = "as in people", "opposite to people"  # verdicts
 
 SECTIONS = {
     "accuracy": "Accuracy",
@@ -18,6 +19,7 @@ SECTIONS = {
     "naming": "Variance in naming latencies explained (R²)",
     "decision": "Variance in lexical decision latencies explained (R²)",
     "effects": "Effects on naming latency (R², with the effect's sign)",
+    "benchmarks": "Benchmark effects on matched pairs (the model's latency; people's effects are all above 0)",
     "checks": "Our variables against the table's (r)",
     "lexicality": "Words against nonwords (the model's latency)",
     "cells": "Cell means (the model's latency)",
@@ -25,7 +27,7 @@ SECTIONS = {
 }
 
 _IDENTITY = ("section", "set", "measure", "source")
-COLUMNS = (*_IDENTITY, "value", "low", "high", "n", "p", "note")
+COLUMNS = (*_IDENTITY, "value", "low", "high", "n", "p", "note", "verdict")
 COLUMNS_OVER_SEEDS = (*COLUMNS, "sd", "seeds")
 
 
@@ -41,6 +43,7 @@ class Finding:
     n: int | None
     p: float | None
     note: str
+    verdict: str = ""
     sd: float = 0.0  # over the seeds
     seeds: int = 1
 
@@ -68,6 +71,8 @@ def averaged(findings: Sequence[Finding]) -> list[Finding]:
     means = []
     for _, seeds in frame.groupby(list(_IDENTITY), sort=False):
         first = evolve(findings[seeds.index[0]], seeds=len(seeds))
+        if len({findings[index].verdict for index in seeds.index}) > 1:
+            first = evolve(first, verdict="differs by seed")
         values = seeds["value"].to_numpy(float)  # pandas would skip a seed that has no estimate
         if len(values) == 1 or np.ptp(values) == 0:  # as for people, who are the same for every seed
             means.append(first)

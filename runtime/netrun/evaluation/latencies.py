@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
+from attrs import evolve, frozen
 
 from netc.base.errors import listing
-from netrun.evaluation.findings import MODEL, PEOPLE, Finding, finding, tally
+from netrun.evaluation.findings import AGREES, MODEL, OPPOSITE, PEOPLE, Finding, finding, tally
 from netrun.evaluation.latency_tables import CHECKED
 from netrun.evaluation.people import People
 from netrun.evaluation.statistics import Estimate, correlation, dummies, effect, explained, interaction
@@ -131,8 +131,10 @@ def _effects(words: _Comparison) -> Iterator[Finding]:
             values = chosen.items[variable].to_numpy()
             known = np.isfinite(values)
             if len(np.unique(values[known])) > 1:
-                for source, latency in sources.items():
-                    yield finding("effects", name, variable, effect(latency[known], values[known]), source)
+                estimates = {
+                    source: effect(latency[known], values[known]) for source, latency in sources.items()
+                }
+                yield from _signed(name, variable, estimates)
             elif variable == "stress_typicality" and name != _LENGTHS[0]:
                 note = "needs stress, and parts of speech in the latency table"
                 yield finding("effects", name, variable, _NO_WORDS, note=note)
@@ -140,9 +142,20 @@ def _effects(words: _Comparison) -> Iterator[Finding]:
         for variable in _WITH_FREQUENCY:
             values = chosen.items[variable].to_numpy()
             known = np.isfinite(values) & np.isfinite(frequency)
-            for source, latency in sources.items():
-                estimate = interaction(latency[known], frequency[known], values[known])
-                yield finding("effects", name, f"frequency x {variable}", estimate, source)
+            estimates = {
+                source: interaction(latency[known], frequency[known], values[known])
+                for source, latency in sources.items()
+            }
+            yield from _signed(name, f"frequency x {variable}", estimates)
+
+
+def _signed(name: str, measure: str, estimates: dict[str, Estimate]) -> Iterator[Finding]:
+    """Each source's effect, with whether its sign is people's."""
+    theirs = estimates[PEOPLE].value if PEOPLE in estimates else np.nan
+    for source, estimate in estimates.items():
+        agreement = estimate.value * theirs if source != PEOPLE else np.nan
+        verdict = AGREES if agreement > 0 else OPPOSITE if agreement < 0 else ""
+        yield evolve(finding("effects", name, measure, estimate, source), verdict=verdict)
 
 
 def _checks(items: pd.DataFrame, people: People) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from netc.base.errors import NetcError, UsageError
 from netc.base.files import PathLike
 from netc.base.tables import InputTable, Record, read_table
 from netc.ir.alphabet import Alphabet, Word
-from netrun.tasks.items import WORD_HEADINGS
+from netrun.tasks.items import WORD_HEADINGS, refuse_primes
 
 PRONUNCIATION = {"pronunciation": ("phonemes", "reading", "ipa", "transcription", "pron", "phonology")}
 _OPTIONAL = {**PRONUNCIATION, "set": (), "percent": ("count", "share", "proportion")}
@@ -57,6 +57,7 @@ def read_word_sets(
 
 def _read_sets(path: PathLike, alphabet: Alphabet) -> dict[str, dict[str, list[tuple[Word, float]]]]:
     table = read_table(path, {"word": WORD_HEADINGS}, _OPTIONAL, or_list=True)
+    refuse_primes(table)
     shares = table.numbers("percent") if "percent" in table.columns else [None] * len(table.records)
     sets: dict[str, dict[str, list[tuple[Word, float]]]] = defaultdict(dict)
     repeats = 0

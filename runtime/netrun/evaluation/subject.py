@@ -51,7 +51,8 @@ class Subject:
         counts: dict[str, float] = {}
         for target, count in self._task.vocabulary().items():
             item = self._task.item(Request(target, NO_COMPETITOR))
-            if word := spelled(item.intended):
+            word = target if isinstance(self._task, Responding) else spelled(item.intended)
+            if spelled(item.intended):
                 self._known.setdefault(word, item)
                 counts[word] = counts.get(word, 0.0) + count
         if not counts:
@@ -73,8 +74,11 @@ class Subject:
         """A node that stands for a whole word is taken apart into its letters."""
         return said if not isinstance(self._task, Responding) else tuple(spelled(said).replace(" ", ""))
 
-    def read(self, words: Sequence[str]) -> pd.DataFrame:
-        """word, said (a tuple of symbols), ended, latency and note. A word that the network cannot take has no row."""
+    def read(self, words: Sequence[str], *, decisions: bool = False) -> pd.DataFrame:
+        """word, said (a tuple of symbols), ended, latency and note. A word that the network cannot take has no row.
+
+        With `decisions`, it has called_word and decision_latency too.
+        """
         items = {}
         for word in words:
             with suppress(NetcError):
@@ -83,11 +87,12 @@ class Subject:
         notes = (responses.problems.get(place, item.note) for place, item in enumerate(items.values()))
         return pd.DataFrame(
             {
-                "word": list(items),
-                "said": [self._symbols(outcome.said) for outcome in outcomes],
+                "word": pd.Series(list(items), dtype=object),
+                "said": pd.Series([self._symbols(outcome.said) for outcome in outcomes], dtype=object),
                 "ended": [not outcome.stalled for outcome in outcomes],
                 "latency": pd.Series([outcome.latency for outcome in outcomes], dtype=float),
                 "note": list(map(remarks, notes, outcomes)),
+                **(self._decisions(outcomes) if decisions else {}),
             }
         )
 
@@ -109,12 +114,15 @@ class Subject:
             **(responses.readings.measures if responses.readings else {}),
         }
         if name == TRAINING and "decision" in self.tasks:
-            require_decisions(self._simulator.network, outcomes)
-            columns["called_word"] = [outcome.decision == WORD for outcome in outcomes]
-            columns["decision_latency"] = pd.Series(
-                [outcome.decision_latency for outcome in outcomes], dtype=float
-            )
+            columns |= self._decisions(outcomes)
         return pd.DataFrame(columns)
+
+    def _decisions(self, outcomes: Sequence[Outcome]) -> dict[str, pd.Series]:
+        require_decisions(self._simulator.network, outcomes)
+        return {
+            "called_word": pd.Series([outcome.decision == WORD for outcome in outcomes], dtype=bool),
+            "decision_latency": pd.Series([outcome.decision_latency for outcome in outcomes], dtype=float),
+        }
 
     def right(self, rows: list[int], said: Sequence[Word]) -> list[bool]:
         """Whether each of some rows of the corpus was said exactly as it was taught."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from attrs import evolve, frozen
@@ -36,7 +37,12 @@ _ASSUMED_RESPONSES = 175  # where they are unknown, to judge whether the data co
 _DESIGN_POINTS = 48  # for each free parameter
 _MOST_FREE = 30
 
-_Item = tuple[str, str]  # target and competitor
+
+class _Item(NamedTuple):
+    target: str
+    competitor: str
+    prime: str
+    soa: float | None
 
 
 @frozen(eq=False)
@@ -62,7 +68,7 @@ class _Plan:
 
     def job(self, items: tuple[_Item, ...]) -> Job:
         if items not in self._jobs:
-            self._jobs[items] = Job(self.network, [Request(*item) for item in items])
+            self._jobs[items] = Job(self.network, [Request(**item._asdict()) for item in items])
         return self._jobs[items]
 
     def values_at(self, place: Array) -> dict[str, float]:
@@ -191,7 +197,8 @@ def _ranges(
 
 
 def _item(observation: Observation) -> _Item:
-    return observation.request.target, observation.request.competitor
+    request = observation.request
+    return _Item(request.target, request.competitor, request.prime, request.soa)
 
 
 def _surveyed(plan: _Plan, items: tuple[_Item, ...], threads: int, scheduler: str | None) -> _Plan:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 from netc.base import numerals
 from netc.base.errors import NetcError, UsageError, listing, nearest, unknown
@@ -15,7 +15,7 @@ from netc.base.headings import refuse_misspelt
 from netc.base.notices import log
 from netc.base.tables import InputTable, Record, read_table
 from netrun.kernels.arrays import Array
-from netrun.tasks.items import Request
+from netrun.tasks.items import PRIMING, Request, check_priming
 
 NON_NAMING, IGNORED = "non_naming", "ignore"  # what a column can count as, besides a category
 WHOLES = {"counts": 0, "proportions": 1, "percentages": 100}  # what a row adds up to; 0 for any number
@@ -26,7 +26,7 @@ _NON_NAMING = re.compile(
 _IDENTIFIER = re.compile(
     r"(patient|subject|subj|participant|case|person|code|row|column1)?(id|nr|no|number)?"
 )
-_EXTRAS = {"target": (), "competitor": (), "trials": ("n", "total", "items")}
+_EXTRAS = {"target": (), "competitor": (), **PRIMING, "trials": ("n", "total", "items")}
 _ROUNDING = 0.03  # how far from 1 published proportions may add up
 
 
@@ -60,7 +60,8 @@ def read_observations(
     }
     first = {} if categories[0] in how.columns.values() else {categories[0]: headings[categories[0]]}
     table = read_table(path, first | dict.fromkeys(how.columns, ()), headings | _EXTRAS)
-    refuse_misspelt(table, {"target": (), "competitor": ()})
+    refuse_misspelt(table, {"target": (), "competitor": (), **PRIMING})
+    check_priming(table)
     counted = _counted(table, categories, how.columns)
     used = [name for name in categories if name in counted]
     if len(used) < 2:
@@ -80,6 +81,11 @@ def read_observations(
     _refuse_uncounted(table, spare, _room(cells, totals, WHOLES[kind]), WHOLES[kind])
     observations = [
         _observation(table, *row, WHOLES[kind]) for row in zip(table.records, cells, totals, strict=True)
+    ]
+    soas = table.numbers("soa") if "soa" in table.columns else [None] * len(observations)
+    observations = [
+        evolve(each, request=evolve(each.request, prime=record.cells.get("prime", ""), soa=soa))
+        for each, record, soa in zip(observations, table.records, soas, strict=True)
     ]
     roles = {name: [name] for name in counted["extras"]}
     roles |= {name: counted[name] for name in (*used, NON_NAMING) if counted[name]}

@@ -14,7 +14,7 @@ from netc.base.files import PathLike, digest
 from netc.base.notices import Progress, log, no_progress
 from netc.base.results import Row, Table
 from netc.ir.fingerprint import fingerprint
-from netc.ir.network import SOA, Network
+from netc.ir.network import PRIME_SETTINGS, SOA, Network
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import read_lesion
 from netrun.engine.simulator import Kept, Simulator
@@ -117,7 +117,13 @@ def sweep(
 
     subject: Targets | WordSets
     if targets is None and network.corpus.words:
-        if competitor or primes or soa is not None or runs is not None:
+        if (
+            competitor
+            or primes
+            or soa is not None
+            or runs is not None
+            or {*axes, *overrides} & set(PRIME_SETTINGS)
+        ):
             raise UsageError(
                 "without --target or --targets, each word is read once, and has no prime or competitor"
             )

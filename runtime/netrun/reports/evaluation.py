@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from netc.base.results import Table
 from netc.base.terminal import aligned
-from netrun.evaluation.findings import SECTIONS, Finding
+from netrun.evaluation.findings import OPPOSITE, SECTIONS, Finding
 
 _NOTES = {
-    "effects": ["* p < .05. An interaction's figure is what it adds to R² once both variables are in."],
+    "effects": [
+        "* p < .05. ! The sign is opposite to people's. An interaction's figure is what it adds to R² once both variables are in."
+    ],
     "naming": [
         "The regression is on log frequency, length and OLD20. Words that the model misread are left out."
     ],
@@ -37,7 +39,8 @@ def _cell(found: Finding) -> str:
     if found.sd:
         return f"{text} (SD {_number(section, found.sd).lstrip('+')})"
     if section == "effects":
-        return text + ("*" if found.p is not None and found.p < 0.05 else " ")
+        star = "*" if found.p is not None and found.p < 0.05 else " "
+        return text + star + ("!" if found.verdict == OPPOSITE else " ")
     if found.low is not None:
         text += f" [{_number(section, found.low)}, {_number(section, found.high)}]"
     if section in ("tests", "lexicality") and found.p is not None:
@@ -58,8 +61,9 @@ def sections(findings: Table) -> Iterator[Section]:
             first = next(iter(by_source.values()))
             figures = [_cell(by_source[source]) if source in by_source else "" for source in sources]
             count = "" if first.n is None else f"{first.n:,}"
-            cells.append([first.set, first.measure.replace("_", " "), *figures, count, first.note])
-        header = ["set", "measure", *(source or "count" for source in sources), "n", "note"]
+            verdict = first.verdict if name == "benchmarks" else ""
+            cells.append([first.set, first.measure.replace("_", " "), *figures, count, verdict, first.note])
+        header = ["set", "measure", *(source or "count" for source in sources), "n", "verdict", "note"]
         used = [index for index in range(len(header)) if any(line[index] for line in cells)]
         yield Section(
             SECTIONS[name],

@@ -40,10 +40,16 @@ def _pooled(pooled: Row) -> str:
         text += f"Left out, since the intact network gets them wrong without noise: {failing:,}\n"
     text += "\n"
     cells = [
-        (category, f"{count:,}", percent(count / runs), " - ".join(map(percent, wilson(count, runs))))
+        (
+            category,
+            f"{count:,}",
+            percent(count / runs),
+            " - ".join(map(percent, wilson(count, runs))),
+            f"{pooled['errors'].get(category, 0):,}",
+        )
         for category, count in pooled["categories"].items()
     ]
-    text += aligned(("category", "count", "rate", "95% interval"), cells)
+    text += aligned(("category", "count", "rate", "95% interval", "of which errors"), cells)
     if pooled["real_words"] or pooled["keeping_harmony"]:
         text += f"\nOf the slips, {percent(pooled['real_words'] / slips)} are words of this network"
         if pooled["keeping_harmony"]:

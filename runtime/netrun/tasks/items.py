@@ -1,14 +1,17 @@
 """Items, as a user writes them and as a network takes them."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from attrs import Factory, evolve, frozen
 
-from netc.base.errors import UsageError, normal
+from netc.base.errors import NetcError, UsageError, normal
+from netc.base.headers import heading_key
 from netc.base.headings import refuse_misspelt
-from netc.base.tables import read_table
+from netc.base.notices import log
+from netc.base.tables import InputTable, read_table
 from netc.ir.alphabet import Word
 from netc.ir.arrays import NONE
 from netc.ir.ports import Manner
@@ -17,7 +20,7 @@ from netrun.tasks.forms import Form
 
 NO_COMPETITOR = "none"
 
-_PRIMING = {"prime": ["primes"], "soa": ["soas"]}
+PRIMING = {"prime": ["primes", "prime word", "prime string"], "soa": ["soas", "soa steps"]}
 WORD_HEADINGS = ("spelling", "words", "item", "stimulus", "nonword", "string", "orthography", "target")
 
 
@@ -62,11 +65,11 @@ class Item:
 
 
 def targets_from(wanted: Wanted) -> list[Request]:
-    return _requests(wanted, "target", ["targets"], {"competitor": ["competitors"], **_PRIMING})
+    return _requests(wanted, "target", ["targets"], {"competitor": ["competitors"], **PRIMING})
 
 
 def words_from(wanted: Wanted) -> list[Request]:
-    return _requests(wanted, "word", WORD_HEADINGS, _PRIMING)
+    return _requests(wanted, "word", WORD_HEADINGS, PRIMING)
 
 
 def _requests(
@@ -77,6 +80,7 @@ def _requests(
         return [Request(normal(each)) if isinstance(each, str) else each for each in listed]
     table = read_table(wanted, {column: aliases}, optional, or_list=True)
     refuse_misspelt(table, optional)
+    check_priming(table)
     table.announce()
     soas = table.numbers("soa") if "soa" in table.columns else [None] * len(table.records)
     return [
@@ -90,6 +94,34 @@ def _requests(
         )
         for record, soa in zip(table.records, soas, strict=True)
     ]
+
+
+def check_priming(table: InputTable) -> None:
+    """A column such as `soa_ms` or `prime_text` must not look as if it had been used."""
+    for role in PRIMING:
+        like = [
+            heading for heading in table.headings.values() if role in re.split(r"[\W_]+", heading.casefold())
+        ]
+        if role in table.columns or not like:
+            continue
+        if "prime" in table.columns:
+            raise NetcError(
+                f"{table.name}: '{like[0]}' would be ignored; give the SOA in steps, in a column 'soa'"
+            )
+        log.warning(
+            f"{table.name}: '{like[0]}' is only carried through; a column that acts is headed '{role}'"
+        )
+
+
+def refuse_primes(table: InputTable) -> None:
+    """Where each word is one item, and is read once."""
+    names = {heading_key(name) for name in ("prime", *PRIMING["prime"])}
+    for heading in table.headings.values():
+        if heading_key(heading) in names:
+            raise NetcError(
+                f"{table.name}: the primes in '{heading}' would be ignored here; "
+                "give the table to name or decide with --words, or to sweep with --targets"
+            )
 
 
 def overridden(

@@ -21,8 +21,8 @@ from netrun.engine.responses import Outcome
 from netrun.engine.simulator import Simulator
 from netrun.tasks import latencies, rows
 from netrun.tasks.bulk import without_collection
-from netrun.tasks.items import Wanted, overridden, words_from
-from netrun.tasks.job import Job, Result
+from netrun.tasks.items import Item, Wanted, overridden, words_from
+from netrun.tasks.job import Job, Result, spelled
 
 NAMING, DECISION = "naming", "decision"  # kinds of result
 
@@ -139,6 +139,17 @@ def remarks(note: str, outcome: Outcome) -> str:
     return f"{note}; {fault}" if note else fault
 
 
+def _answers_prime(item: Item, output: str) -> bool:
+    """Whether the node that responded is the prime's, as when a long prime is recognised before the target comes."""
+    return item.prime is not None and output == item.prime.name != item.name
+
+
+def _note(item: Item, outcome: Outcome) -> str:
+    if not _answers_prime(item, spelled(outcome.said)):
+        return item.note
+    return "; ".join(filter(None, [item.note, "this is a response to the prime"]))
+
+
 def _by_answer(question: _Question, job: Job, simulator: Simulator, results: Sequence[Result]) -> Table:
     runs = max((sum(outcome.count for outcome in result.outcomes) for result in results), default=1)
     own = ("word", question.column, "latency", *(_OVER_RUNS if runs > 1 else ()), "note", "problem")
@@ -147,7 +158,7 @@ def _by_answer(question: _Question, job: Job, simulator: Simulator, results: Seq
         about["word"] = job.requests[result.place].target
         alike = defaultdict(list)
         for outcome in result.outcomes:
-            alike[question.answer(outcome), remarks(result.item.note, outcome)].append(outcome)
+            alike[question.answer(outcome), remarks(_note(result.item, outcome), outcome)].append(outcome)
         answers = []
         for (answer, note), outcomes in alike.items():
             row = about | (rows.counted(outcomes, runs) if runs > 1 else {"latency": outcomes[0].latency})
@@ -173,7 +184,8 @@ def _mark_decisions(table: Table, job: Job, results: Sequence[Result]) -> None:
         if "run" in row:
             for name in ("slots", "source", "real_word", "keeps_harmony", "fails_without_noise"):
                 row.pop(name, None)
-            is_word = results[row["item"] - 1].item.name.lower() in known
+            item = results[row["item"] - 1].item
+            is_word = item.name.lower() in known
             row["intended"] = WORD if is_word else NONWORD
             row["category"] = row["decision"] or STALLED
-            row["is_correct"] = row["decision"] == row["intended"]
+            row["is_correct"] = row["decision"] == row["intended"] and not _answers_prime(item, row["output"])

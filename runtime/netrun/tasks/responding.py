@@ -79,7 +79,12 @@ class Responding(Task):
             for word, count in self._words.items()
             if self._slots and len(word) == len(self._slots)
         }
-        return typed | {name: self._words.get(name, 0.0) for name in self._targets}
+        declared = (
+            name
+            for name, target in self._targets.items()
+            if not self._network.decides or next(iter(target.responses), "") in self._words
+        )
+        return typed | {name: self._words.get(name, 0.0) for name in declared}
 
     def category(self, item: Item, outcome: Outcome) -> str:
         said = "".join(outcome.said)

@@ -31,7 +31,7 @@ class Task(ABC):
 
     @abstractmethod
     def vocabulary(self) -> dict[str, float]:
-        """The targets that the network knows, with their frequencies."""
+        """The targets that the network knows as words, with their frequencies."""
 
     def details(self, item: Item, said: Word) -> Row:
         """More about an output that is not the intended one."""
