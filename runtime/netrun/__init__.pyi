@@ -1,6 +1,7 @@
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.latency_tables import Columns as Columns
 from .experiments.fit import fit as fit
+from .experiments.latency_fit import fit_latencies as fit_latencies
 from .experiments.participants import train_participants as train_participants
 from .experiments.replication import replicate as replicate
 from .experiments.sweep import sweep as sweep

@@ -17,13 +17,14 @@ from netc.syntax.program import Program
 END = "end"  # where `then` and a valve may lead, besides a control node
 PHONEME_AREAS = ("vowels", "consonants")
 SYLLABLE_AREA = "syllables"
+SOUND_AREA = "sounds"
 RACE = "respond"  # the chain that the `respond` statements make
 STEM = "stem"  # the slot that stems fill
 
 
 @frozen
 class Plan:
-    """Where the syllables of a trained output go."""
+    """Where the syllables, or the sounds, of a trained output go."""
 
     output: tree.Name
     controls: list[tree.Control]
@@ -33,10 +34,20 @@ class Plan:
 class Chains:
     chains: dict[str, tree.Chain]  # the top chain first
     positions: dict[str, list[tree.Control]]  # for each slot in spoken order, where its syllables go
-    plan: Plan | None = None
+    plan: Plan | None = None  # by syllables
+    sounds: Plan | None = None  # a control node for each step of the output
+    race: tuple[tree.Area, ...] = ()  # a lexical decision beside the chains
+
+    @property
+    def spoken(self) -> Plan | None:
+        return self.plan or self.sounds
 
     def is_planned(self, control: tree.Control) -> bool:
         return self.plan is not None and any(control is planned for planned in self.plan.controls)
+
+
+def says_a_step(control: tree.Control) -> bool:
+    return any(area.slot and area.says and area.name.text == SOUND_AREA for area in control.areas)
 
 
 def successor(chain: tree.Chain, control: tree.Control) -> str:
@@ -56,7 +67,10 @@ def reachable(starts: Iterable[str], onward: Callable[[str], Iterable[str]]) -> 
 
 def check_chains(program: Program, layers: Mapping[str, Draft], report: Report) -> Chains:
     outputs = [name for name, draft in layers.items() if draft.is_output]
-    chains = by_name(report, "chain", [*program.all(tree.Chain), *_race(program.all(tree.Respond), report)])
+    declared = program.all(tree.Chain)
+    races = _race(program.all(tree.Respond), report)
+    beside = _race_beside(declared, races)
+    chains = by_name(report, "chain", declared if beside else [*declared, *races])
     controls = [control for chain in chains.values() for control in chain.controls]
     if len(controls) > limits.CONTROLS:
         report.error(controls[limits.CONTROLS].name.span, f"the limit is {limits.CONTROLS} control nodes")
@@ -78,7 +92,7 @@ def check_chains(program: Program, layers: Mapping[str, Draft], report: Report) 
         seen.add(chain.name.text)
         for control in chain.controls:
             for area in control.areas:
-                if area.slot:
+                if area.slot and not says_a_step(control):
                     positions[area.slot.text].append(control)
             if control.through and control.through.text not in seen:
                 collect(chains[control.through.text], seen)
@@ -92,7 +106,44 @@ def check_chains(program: Program, layers: Mapping[str, Draft], report: Report) 
         for name, controls in slots.items():
             report.unknown(_slot_of(controls[0]).span, "output", name, outputs)
         slots = {}
-    return Chains({top: chains[top], **chains}, slots, plans[0] if plans else None)
+    sounds = _sounds(chains, report)
+    if sounds and (plans or slots):
+        report.error(sounds.output.span, "the chains speak either syllables or an output's sounds, not both")
+    elif sounds and sounds.output.text not in outputs:
+        report.unknown(sounds.output.span, "output", sounds.output.text, outputs)
+        sounds = None
+    return Chains({top: chains[top], **chains}, slots, plans[0] if plans else None, sounds, beside)
+
+
+def _sounds(chains: dict[str, tree.Chain], report: Report) -> Plan | None:
+    """The control nodes that say an output's steps stand together, and a run takes them in order."""
+    controls = [control for chain in chains.values() for control in chain.controls if says_a_step(control)]
+    if not controls:
+        return None
+    output = _slot_of(controls[0])
+    chain = next(chain for chain in chains.values() if controls[0] in chain.controls)
+    row = chain.controls[chain.controls.index(controls[0]) :]
+    for place, control in enumerate(controls):
+        if _slot_of(control).text != output.text:
+            report.error(_slot_of(control).span, f"the chains speak one output, and that is '{output.text}'")
+        elif control not in row[place : place + 1] or control.optional or control.through or control.then:
+            title = "an output's sounds are said in a row, without 'optional', 'through' or 'then'"
+            report.error(control.name.span, title, f"write: sound[1..20] says sounds of {output.text}")
+        else:
+            continue
+        break
+    return Plan(output, controls)
+
+
+def _race_beside(chains: list[tree.Chain], races: list[tree.Chain]) -> tuple[tree.Area, ...]:
+    """A lexical decision goes on beside the model's chains, unless one of them passes through it."""
+    areas = races[0].controls[0].areas if races else ()
+    is_called = any(c.through and c.through.text == RACE for chain in chains for c in chain.controls)
+    return areas if chains and _decides(areas) and not is_called else ()
+
+
+def _decides(areas: Iterable[tree.Area]) -> bool:
+    return any(area.response and area.response.text == NONWORD for area in areas)
 
 
 def _slot_of(control: tree.Control) -> tree.Name:
@@ -112,7 +163,7 @@ def _race(statements: list[tree.Respond], report: Report) -> list[tree.Chain]:
 
 
 def _check_answers(areas: tuple[tree.Area, ...], report: Report) -> None:
-    decides = any(area.response and area.response.text == NONWORD for area in areas)
+    decides = _decides(areas)
     for area in areas:
         if area.response is None:
             if decides:
@@ -156,6 +207,8 @@ def _check_names(chain: tree.Chain, chains: dict[str, tree.Chain], report: Repor
         area = control.areas[0] if control.areas else None
         if (needless := control.above or control.boost) and not area:
             report.error(needless.span, "this is about a winner, but the control node selects nothing")
+        if says_a_step(control):
+            continue
         if area and area.slot and (area.name.text != SYLLABLE_AREA or area.says or not control.through):
             example = f"write: {control.name.text} selects syllables of {area.slot.text} through CHAIN"
             report.error(

@@ -1,7 +1,7 @@
 """Checks the codings of inputs and outputs, and finds words that they cannot carry."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from netc.base.diagnostics import Report, Span
 from netc.base.errors import listing
@@ -13,6 +13,7 @@ from netc.syntax import tree
 _OPTIONS = {
     ("vc_clusters", "input"): ("open_bigrams", "stress", "end"),
     ("vc_clusters", "output"): ("open_bigrams", "stress", "end"),
+    ("open_bigrams", "input"): (),
     ("symbols", "input"): ("stress", "end"),
     ("symbols", "output"): ("stress", "end", "softmax", "ahead"),
 }
@@ -22,9 +23,10 @@ def check_coding(
     written: tree.Coding, is_input: bool, alphabets: Mapping[str, Alphabet], report: Report
 ) -> Coding | None:
     kind, errors = written.kind.text, len(report.errors)
-    known = _OPTIONS.get((kind, "input" if is_input else "output"))
+    role: Literal["input", "output"] = "input" if is_input else "output"
+    known = _OPTIONS.get((kind, role))
     if known is None:
-        report.unknown(written.kind.span, "coding", kind, ["vc_clusters", "symbols"])
+        report.unknown(written.kind.span, "coding", kind, [name for name, own in _OPTIONS if own == role])
     if written.column.text not in alphabets:
         hint = f"declare them, as in: symbols {written.column.text} {{ ... }}"
         report.unknown(
@@ -47,9 +49,8 @@ def check_coding(
     if not is_input and "end" not in options:
         report.error(written.kind.span, "an output needs an end unit, to know when to stop", "add: with end")
     flags: dict[str, Any] = {name: name in options for name in ("stress", "end", "softmax", "ahead")}
-    return Coding(
-        alphabet, "input" if is_input else "output", kind == "vc_clusters", "open_bigrams" in options, **flags
-    )
+    is_whole = kind == "open_bigrams"
+    return Coding(alphabet, role, kind == "vc_clusters", "open_bigrams" in options, whole=is_whole, **flags)
 
 
 def report_lost_words(coding: Coding, corpus: Corpus, span: Span, report: Report) -> None:

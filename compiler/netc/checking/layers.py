@@ -9,7 +9,7 @@ from netc.base.diagnostics import Report
 from netc.checking.codings import check_coding
 from netc.checking.names import restated
 from netc.checking.parameters import Parameters
-from netc.checking.settings import RATE, Specification, choice, declare, known_settings
+from netc.checking.settings import RATE, STRONGEST, Specification, choice, declare, known_settings
 from netc.ir import groups as rules
 from netc.ir.alphabet import Alphabet
 from netc.ir.arrays import NONE
@@ -23,6 +23,7 @@ from netc.syntax.program import Program
 _ACTIVATIONS = {name.lower(): Activation[name] for name in ("TANH", "LOGISTIC", "SOFTMAX", "LINEAR")}
 _OF_WEIGHTS: Specification = {"within": (None, Range(0)), "bias": (None, ANY)}
 _DROPOUT: Specification = {"dropout": (None, Range(0, 0.99))}
+_OF_WORD_NODES: Specification = {"width": (1, Range(1e-6)), "strongest": (8, STRONGEST)}
 _SIZE = Range(1, limits.LAYER_WIDTH, whole=True)
 
 
@@ -42,7 +43,7 @@ _FORMS = {
     "leaky": _Form("leaky(100, logistic)", {**_OF_WEIGHTS, **_DROPOUT, **RATE}, (1, 2)),
     "lstm": _Form("lstm(100)", {**_OF_WEIGHTS, **_DROPOUT}),
     "attention": _Form("attention(LAYER) from LAYER", _DROPOUT, senders=1),
-    "word_nodes": _Form("word_nodes from LAYER { width = 0.5 }", {"width": (1, Range(1e-6))}, (0,), 1),
+    "word_nodes": _Form("word_nodes from LAYER { width = 0.5 }", _OF_WORD_NODES, (0,), 1),
     "sum": _Form("sum from NODES", {}, (0,), 1),
     "maximum": _Form("maximum from NODES", {}, (0,), 1),
     "blend": _Form("blend(LAYER) from NODES", {}, senders=1),
@@ -80,6 +81,10 @@ class Draft:
     @property
     def is_output(self) -> bool:
         return bool(self.wires) and (self.coding is not None or isinstance(self.rule, rules.Mix))
+
+    @property
+    def is_whole(self) -> bool:
+        return self.coding is not None and self.coding.whole
 
     @property
     def has_weights(self) -> bool:
@@ -134,6 +139,7 @@ def check_layers(
         draft.bias = parameters.find(f"{name}.bias")
         draft.dropout = parameters.find(f"{name}.dropout")
     for name in statements:
+        _take_whole_words(drafts[name], drafts)
         _check_wires(drafts[name], drafts, report)
     return _with_dropout(drafts)
 
@@ -201,6 +207,13 @@ def _units(shape: tree.Shape, report: Report, choices: tuple[str, ...]) -> Activ
         else None
     )
     return _ACTIVATIONS[choice(report, given, choices)]
+
+
+def _take_whole_words(draft: Draft, drafts: Mapping[str, Draft]) -> None:
+    """An input of whole words has one step, so what receives it runs once a word."""
+    for wire in draft.wires:
+        if wire.timing == Timing.SAME and wire.layer in drafts and drafts[wire.layer].is_whole:
+            wire.timing = Timing.LAST
 
 
 def _check_wires(draft: Draft, drafts: Mapping[str, Draft], report: Report) -> None:

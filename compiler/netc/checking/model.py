@@ -12,7 +12,14 @@ from netc.checking.frames import check_plan
 from netc.checking.layers import Draft, check_layers, declare_layers
 from netc.checking.parameters import Parameters
 from netc.checking.parts import part_drafts, rewire
-from netc.checking.settings import FIXED_POOLS, PoolSettings, check_pools, check_run, declare_reading
+from netc.checking.settings import (
+    FIXED_POOLS,
+    PoolSettings,
+    check_pools,
+    check_run,
+    declare_lines,
+    declare_reading,
+)
 from netc.checking.slips import check_slips
 from netc.checking.sounds import check_sounds
 from netc.checking.tables import SourceTable, check_tables
@@ -30,7 +37,17 @@ _MAKE_LAYERS = (tree.Layer, tree.Corpus, tree.Train, tree.Part)
 _MAKE_NODES = (tree.Pool, tree.Nodes, tree.TableNodes, tree.Stem, tree.Suffixes, tree.Chain, tree.Respond)
 _MAKE_POOLS = (
     *_MAKE_NODES,
-    *(tree.Run, tree.Link, tree.Target, tree.Prime, tree.Priming, tree.Stimulus, tree.Version),
+    *(
+        tree.Run,
+        tree.Link,
+        tree.Line,
+        tree.Target,
+        tree.AnyTarget,
+        tree.Prime,
+        tree.Priming,
+        tree.Stimulus,
+        tree.Version,
+    ),
 )
 _NEED_LAYERS = (tree.Symbols, tree.Latency, tree.Score, tree.Replace, tree.Decide, tree.Reading)
 _NEED_SOUNDS = (tree.Sounds, tree.Archiphoneme, tree.Clusters, tree.Harmony, tree.Slip)
@@ -68,6 +85,7 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
         declare_reading(program, parameters, report, parts.values())
     if has_pools:
         check_run(program, parameters, report)
+        declare_lines(program, parameters, report)
     pools = check_pools(program, parameters, report) if has_pools else {}
 
     borrowed = {
@@ -81,9 +99,16 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
     spoken = _spoken_coding(layers, reading) if chains.plan else None
     if chains.plan:
         check_plan(chains, chains.plan, report)
+    if chains.sounds and (coding := _spoken_coding(layers, reading)) and (coding.ahead or not coding.softmax):
+        title = f"only an output with one sound a step can be said so, and '{reading}' is not one"
+        hint = "code it as: symbols(COLUMN) with softmax, end; or write: selects syllables of"
+        report.error(chains.sounds.output.span, title, hint)
     words = check_words(program, chains, check_sounds(program, spoken, report), report)
     if has_layers and has_pools:
         _check_joint(program, layers, pools, chains, report)
+    if not has_layers and program.has(tree.AnyTarget):
+        title = "a target without a name is any string that layers read, and the model has none"
+        report.error(program.span_of(tree.AnyTarget), title, "name it, as in: target cat { ... }")
     if not has_layers:
         _warn_of_idle(program, _NEED_LAYERS, "layers", report)
     else:
@@ -102,8 +127,8 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
 def _reading(program: Program, layers: Mapping[str, Draft], chains: Chains, report: Report) -> str:
     """The output that a chain speaks, or else the last."""
     outputs = [name for name, draft in layers.items() if draft.is_output]
-    if chains.plan:
-        spoken = chains.plan.output
+    if chains.spoken:
+        spoken = chains.spoken.output
         if spoken.text not in outputs:
             report.unknown(spoken.span, "output", spoken.text, outputs)
         return spoken.text
@@ -128,7 +153,7 @@ def _check_joint(
     report: Report,
 ) -> None:
     """Layers and pools make one network if the chains speak what the layers read."""
-    if not chains.plan and not report.errors:
+    if not chains.spoken and not report.errors:
         hint = "let a chain speak an output, as in: first selects syllables of OUTPUT through CHAIN"
         title = "nothing joins this to the model's layers"
         if not program.has(*_MAKE_NODES):
@@ -139,9 +164,10 @@ def _check_joint(
         report.error(program.span_of(tree.Stem, tree.Target, tree.Prime, tree.Stimulus), title)
     if program.has(tree.Latency, tree.Decide):
         title = "the latency of a model that runs in time is the step of its first output"
-        report.error(program.span_of(tree.Latency, tree.Decide), title, "bring the layers in as a part")
+        hint = "bring the layers in as a part; for milliseconds, write: latency naming { slope = 5 }"
+        report.error(program.span_of(tree.Latency, tree.Decide), title, hint)
     for name, draft in layers.items():
-        if chains.plan and name in (*pools, *FIXED_POOLS):
+        if chains.spoken and name in (*pools, *FIXED_POOLS):
             report.error(
                 draft.at.span, f"'{name}' names both a layer and a pool", "bring the layers in as a part"
             )

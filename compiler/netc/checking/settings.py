@@ -13,6 +13,7 @@ from netc.checking.parameters import Parameters
 from netc.ir.groups import Activation, Role
 from netc.ir.network import Network
 from netc.ir.parameters import ANY, Range
+from netc.ir.task import TASKS
 from netc.syntax import tree
 from netc.syntax.program import Program
 
@@ -37,6 +38,8 @@ PRIME: Specification = {
 PRIME_OF_STEMS: Specification = {**PRIME, "strength": (0.02, ANY)}  # a stem that is driven by 1 wins outright
 READING: Specification = {"threshold": (0.05, _FRACTION)}
 THRESHOLD = "reading.threshold"
+LINE: Specification = {"intercept": (0, ANY), "slope": (1, Range(1e-9))}
+STRONGEST = Range(1, 1000, whole=True)  # units of a layer that reach their nodes
 RATE: Specification = {"rate": (0.1, _FRACTION)}
 
 _POOL: Specification = {
@@ -55,6 +58,12 @@ _POOL: Specification = {
 }
 _WEIGHT: Specification = {"weight": (None, ANY)}
 _FEEDBACK: Specification = {"feedback": (0, ANY)}
+_OF_AN_OUTPUT: Specification = {
+    "evidence": (None, ANY),
+    "confidence": (0, ANY),
+    "temperature": (1, Range(0.01, 100)),
+    "strongest": (3, STRONGEST),
+}
 _QUIET: Specification = {"noisiness": (0, _POSITIVE)}
 
 # The levels whose nodes the compiler makes, and the settings that each adds or changes.
@@ -65,7 +74,7 @@ LEVELS: Mapping[str, Specification] = {
     "morphemes": {**_WEIGHT, **_FEEDBACK, "frequency_weight": (0, ANY)},
     "syllables": {**_WEIGHT, **_FEEDBACK, "gradient": (1, _POSITIVE)},
     "plans": {**_WEIGHT, "evidence": (0, ANY), "overlap": (0, ANY), "skip": (None, _POSITIVE)},
-    "phonemes": _WEIGHT,
+    "phonemes": {**_WEIGHT, **_OF_AN_OUTPUT},
     "valves": {**_WEIGHT, **_QUIET},
     "harmony": {**_WEIGHT, **_QUIET, "influence": (None, ANY)},
 }
@@ -152,6 +161,15 @@ def check_run(program: Program, parameters: Parameters, report: Report) -> None:
     declare(parameters, "prime.", known_settings(report, "prime", settings, known), known)
 
 
+def declare_lines(program: Program, parameters: Parameters, report: Report) -> None:
+    """Each task's line from steps to milliseconds has parameters such as `naming.slope`."""
+    for task, statement in restated(report, "latency of", program.all(tree.Line)).items():
+        if task in TASKS:
+            declare(parameters, f"{task}.", known_settings(report, "latency", statement.settings, LINE), LINE)
+        else:
+            report.unknown(statement.name.span, "task", task, TASKS)
+
+
 def declare_reading(
     program: Program, parameters: Parameters, report: Report, parts: Iterable[Network]
 ) -> None:
@@ -189,4 +207,4 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
 
 def setting_names() -> list[str]:
     of_levels = (name for level in LEVELS.values() for name in level)
-    return [*RUN, *PRIME, *RATE, *_POOL, *_POOL_WORDS, *LEVELS, *of_levels]
+    return [*RUN, *PRIME, *LINE, *RATE, *_POOL, *_POOL_WORDS, *LEVELS, *of_levels]

@@ -152,6 +152,8 @@ def _check_layer(
     if draft.reverse and not isinstance(draft.rule, rules.Dropout) and not (clock and clock.role == "input"):
         report.error(draft.at.span, f"'{name}' {_described(clock)}, and only an input can be read in reverse")
     for coded in _codes(draft):
+        if drafts[coded].is_whole and not draft.code:
+            continue
         if clocks[coded] or not drafts[coded].has_weights:
             report.error(
                 draft.at.span,

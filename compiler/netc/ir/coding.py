@@ -15,6 +15,7 @@ from netc.ir.records import Variant
 
 END = "<end>"
 STRESS_UNITS = ("<stress1>", "<stress2>")
+_EDGE = "#"  # of a word, in the name of an open bigram
 
 Chunk = Word  # the symbols of one step
 
@@ -31,6 +32,7 @@ class Coding(Variant, frozen=True, dict=True):
     units: tuple[str, ...] = ()
     groups: tuple[Word, ...] = ()  # the consonant groups that decoding chooses among
     longest: int = 0  # the steps of the longest training word
+    whole: bool = False  # a word is one step: its open bigrams, and its first and last symbols
 
     def check(self) -> None:
         self.alphabet.check()
@@ -42,6 +44,10 @@ class Coding(Variant, frozen=True, dict=True):
     @property
     def _fixed_units(self) -> tuple[str, ...]:
         alphabet = self.alphabet
+        if self.whole:
+            symbols = [_EDGE, *self._places]
+            pairs = (f"{a}+{b}" for a in symbols for b in symbols)
+            return (*pairs, *(f"{end}:{symbol}" for end in ("first", "last") for symbol in symbols))
         units = [END] if self.end else []
         if self.stress and self.softmax:
             units += [alphabet.stressed(vowel, level) for vowel in alphabet.vowels for level in range(3)]
@@ -83,6 +89,8 @@ class Coding(Variant, frozen=True, dict=True):
     def chunks(self, word: Word) -> list[Chunk]:
         """A word's steps. An input cluster takes a whole run of vowels, and an output cluster only one."""
         word, vowels = self.spoken(word), self.alphabet.vowel_of
+        if self.whole:
+            return [word]
         if not self.clusters:
             steps: list[Chunk] = [(symbol,) for symbol in (word[1:] if self.ahead else word)]
             return [*steps, ()] if self.ahead or (self.softmax and self.end) else steps
@@ -110,13 +118,28 @@ class Coding(Variant, frozen=True, dict=True):
         return {}
 
     def pattern(self, chunk: Chunk, last: bool) -> tuple[int, ...]:
-        """The units that are on. A bigram that has no unit is left out."""
+        """The units that are on. A cluster's bigram that has no unit is left out."""
+        if self.whole:
+            return self._open_bigrams(chunk)
         if (chunk, last) not in self._patterns:
             names = {*self._names(chunk), END} if last else set(self._names(chunk))
             self._patterns[chunk, last] = tuple(
                 sorted(self._index[name] for name in names if name in self._index)
             )
         return self._patterns[chunk, last]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        """Of the symbols, after the edge of a word."""
+        symbols = (*self.alphabet.vowels, *self.alphabet.consonants)
+        return {symbol: place for place, symbol in enumerate(symbols, 1)}
+
+    def _open_bigrams(self, word: Word) -> tuple[int, ...]:
+        """Pairs with at most one symbol between them, the edges included. One that comes twice is listed twice."""
+        count = 1 + len(self._places)
+        places = [0, *map(self._places.__getitem__, word), 0]
+        pairs = [a * count + b for gap in (1, 2) for a, b in zip(places, places[gap:], strict=False)]
+        return (*pairs, count * count + places[1], count * (count + 1) + places[-2])
 
     @cached_property
     def most_on(self) -> int:

@@ -97,6 +97,8 @@ def _wires(network: Network, index: int) -> Iterable[list[str]]:
 def _coding(coding: Coding) -> list[object]:
     alphabet = coding.alphabet
     symbols = [alphabet.column, alphabet.vowels, alphabet.consonants]
+    if coding.whole:
+        return [*symbols, "open_bigrams"]
     return [
         *symbols,
         coding.clusters,

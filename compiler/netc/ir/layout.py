@@ -10,7 +10,7 @@ from netc.ir.groups import Activation, Attention, Blend, Dropout, Group, Instant
 from netc.ir.projections import Bias, Dense, Projection
 from netc.ir.recipe import Phase
 from netc.ir.stages import Clock, Once, Stage, Ticks
-from netc.ir.task import MEASURES, STRENGTH
+from netc.ir.task import LENGTH, MEASURES, STRENGTH
 
 # Most of a logistic output's units should be off at any step. Started at 0.5, their large common error would
 # saturate the layers below, and a short training would learn nothing.
@@ -140,13 +140,15 @@ class Layout:
         return [(p, p.form) for p in self.incoming[group] if isinstance(p.form, Dense)]
 
     def measures(self) -> list[str]:
-        """What a formula for a latency or a decision may use."""
+        """What a formula for a latency, a decision or a target's input may use."""
         names = list(MEASURES)
         for group, clock in zip(self._groups, self.clocks, strict=True):
             if group.is_output:
                 names += [f"{group.name}.{measure}" for measure in MEASURES]
             if group.has_weights and isinstance(clock, Once):
                 names.append(f"{group.name}.{STRENGTH}")
+            if group.is_input and self._codings[group.port].whole:
+                names.append(f"{group.name}.{LENGTH}")
             if isinstance(group.rule, Sum | Maximum):
                 names.append(group.name)
         return names

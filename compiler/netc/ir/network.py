@@ -18,7 +18,7 @@ from netc.ir.groups import Dropout, Group, Leaky, Radial
 from netc.ir.layout import Layout
 from netc.ir.parameters import Parameter, evaluate, names_in
 from netc.ir.ports import Port
-from netc.ir.projections import Bias, Dense, Links, Projection, no_links
+from netc.ir.projections import Bias, Dense, Links, Projection, Strongest, no_links
 from netc.ir.recipe import Phase, PhaseNumbers
 from netc.ir.records import Record
 from netc.ir.stages import Stage, Ticks
@@ -105,9 +105,7 @@ class Network(Record, frozen=True, eq=False, dict=True):
     @property
     def decides(self) -> bool:
         """Whether it can call a string a nonword, by a formula or by a race."""
-        return bool(self.task.decision) or any(
-            a.response == NONWORD for s in self.ticks.states for a in s.areas
-        )
+        return bool(self.task.decision) or any(area.response == NONWORD for area in self.ticks.areas)
 
     @cached_property
     def layout(self) -> Layout:
@@ -150,7 +148,7 @@ class Network(Record, frozen=True, eq=False, dict=True):
                     formulas.append(gain)
         for projection in self.projections:
             match projection.form:
-                case Dense(spread=setting) | Bias(start=setting):
+                case Dense(spread=setting) | Bias(start=setting) | Strongest(count=setting):
                     indices.append(setting)
         names = {self.parameters[index].name for index in indices if index != NONE}
         names.update(name for formula in formulas for name in names_in(formula))

@@ -5,6 +5,7 @@ from enum import IntEnum
 from netc.ir.arrays import NONE
 from netc.ir.coding import Coding
 from netc.ir.morphology import Morphology
+from netc.ir.parameters import Formula
 from netc.ir.phonology import Phonology
 from netc.ir.records import Record, Variant
 
@@ -26,6 +27,7 @@ class TimedInput(Record, frozen=True):
     cue: int = NONE  # the state whose first arrival its onset counts from; NONE for the start
     onset: int = NONE  # NONE for at once
     duration: int = NONE  # NONE for as long as the target or prime is shown
+    measured: Formula = ()  # in place of a level of NONE: a formula of what the layers made of the target
 
 
 class Pattern(Record, frozen=True):

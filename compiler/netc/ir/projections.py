@@ -75,7 +75,27 @@ class Planned(Variant, frozen=True):
     evidence: int  # parameter: added in proportion to the activation of the sound's unit
 
 
-Form = Dense | Bias | Listed | Pooled | Stored | Direct | Planned
+class Strongest(Variant, frozen=True):
+    """The most active radial units each drive their own node of the receiver. Its numbers are parameters."""
+
+    weight: int
+    count: int
+
+
+class Stepped(Variant, frozen=True):
+    """One step of an output: each unit drives its own node, and the strongest drives the whole receiver too.
+
+    Its numbers are parameters.
+    """
+
+    step: int  # from 0
+    evidence: int
+    confidence: int
+    temperature: int
+    count: int  # the units that drive their nodes
+
+
+Form = Dense | Bias | Listed | Pooled | Stored | Direct | Planned | Strongest | Stepped
 
 
 class Projection(Record, frozen=True):

@@ -41,6 +41,9 @@ class State(Record, frozen=True):
     duration: int = NONE  # parameter, in steps
     boost: int = NONE  # parameter: what the winner gains, instead of being inhibited
     routes: tuple[Route, ...] = ()
+    # Where a word is planned a sound at a time, it starts when its end wins, and the later sounds are skipped.
+    stop: int = NONE  # node
+    exit: int = NONE  # state
 
 
 class Version(Record, frozen=True):
@@ -69,6 +72,11 @@ class Ticks(Variant, frozen=True):
     preset: tuple[int, ...] = ()  # nodes that start every run at 1
     lead: int = 0  # steps that the forms need to pick a stem's morph, before the stem is set
     versions: tuple[Version, ...] = ()
+    race: tuple[Area, ...] = ()  # of a lexical decision that goes on beside the chains
+
+    @property
+    def areas(self) -> list[Area]:
+        return [*(area for state in self.states for area in state.areas), *self.race]
 
 
 Clock = Once | Symbols | Ticks

@@ -3,11 +3,15 @@
 from netc.ir.alphabet import Word
 from netc.ir.arrays import NONE
 from netc.ir.parameters import Formula
+from netc.ir.ports import TimedInput
 from netc.ir.records import Record
 
 # What a formula may use of an output; `docs/reading.md` defines them.
 MEASURES = ("doubt", "entropy", "steps")
 STRENGTH = "strength"  # of a layer that runs once a word: the mean size of its activations
+LENGTH = "length"  # of an input that takes a whole word: its symbols
+
+NAMING, DECISION = TASKS = ("naming", "decision")  # each has a latency of its own
 
 # Categories that any task can give. The rest are declared by its source.
 CORRECT, STALLED, OTHER = "correct", "stalled", "other"
@@ -35,6 +39,13 @@ class Decision(Record, frozen=True):
     nonword: Formula
 
 
+class Line(Record, frozen=True):
+    """From steps to milliseconds. Its numbers are parameters."""
+
+    intercept: int
+    slope: int
+
+
 class Task(Record, frozen=True):
     reading: int = NONE  # the output that is decoded
     threshold: int = (
@@ -44,3 +55,5 @@ class Task(Record, frozen=True):
     decision: Decision | None = None  # for a network that does not decide by a race
     slips: tuple[Slip, ...] = ()  # the first that fits counts
     mergers: tuple[tuple[Word, Word], ...] = ()  # sequences that count as others when nonwords are scored
+    inputs: tuple[TimedInput, ...] = ()  # that the pools get with every string that the layers read
+    lines: dict[str, Line] = {}  # noqa: RUF012  # by task

@@ -17,8 +17,18 @@ from netc.ir.morphology import Morphology
 from netc.ir.network import PRIME_SETTINGS, RUN_SETTINGS, Network
 from netc.ir.parameters import check_formula, check_parameters
 from netc.ir.phonology import Phonology
-from netc.ir.ports import Patterns, Slots
-from netc.ir.projections import LINK_TIMINGS, Bias, Dense, Links, Planned, Projection, Timing
+from netc.ir.ports import Patterns, Slots, TimedInput
+from netc.ir.projections import (
+    LINK_TIMINGS,
+    Bias,
+    Dense,
+    Links,
+    Planned,
+    Projection,
+    Stepped,
+    Strongest,
+    Timing,
+)
 from netc.ir.stages import SHARES, Kind, Once, State, Symbols, Ticks
 
 
@@ -126,6 +136,9 @@ def _is_wired(network: Network, index: int) -> bool:
             compared = timings in ([Timing.ALL, Timing.SAME], [Timing.ALL, Timing.HELD])
             return unsized and compared and not any(sender.is_input for sender in senders)
         case rules.Radial():
+            if timings == [Timing.LAST]:
+                is_whole = senders[0].is_input and network.codings[senders[0].port].whole
+                return unsized and isinstance(clock, Once) and is_whole
             return once_from_one and senders[0].has_weights
         case rules.Sum() | rules.Maximum():
             return once_from_one and all(reads_radial)
@@ -183,6 +196,24 @@ def _check_form(network: Network, projection: Projection) -> None:
                 require(
                     all(nodes.start <= first <= nodes.stop - len(sounds) for first in firsts), "a bad plan"
                 )
+        case Strongest(weight, count):
+            _settings(network, weight, count)
+            require(
+                isinstance(network.groups[projection.sender].rule, rules.Radial), "a pool has no word nodes"
+            )
+            require(
+                len(network.nodes_of(projection.receiver)) == len(network.corpus.rows()),
+                "a pool lacks some words",
+            )
+        case Stepped(step, evidence, confidence, temperature, count):
+            _settings(network, evidence, confidence, temperature, count)
+            require(projection.sender == network.task.reading and step >= 0, "a pool has no step to say")
+            port = network.groups[projection.sender].port
+            require_indices("outputs", port, len(network.codings))
+            require(
+                len(network.nodes_of(projection.receiver)) == len(network.codings[port].units),
+                "a pool lacks some sounds",
+            )
 
 
 def _check_ticks(network: Network) -> None:
@@ -204,6 +235,8 @@ def _check_ticks(network: Network) -> None:
         _check_links(network, links)
     for state in ticks.states:
         _check_state(network, state)
+    require_indices("areas", [area.group for area in ticks.areas], len(network.groups))
+    _settings(network, *(area.criterion for area in ticks.areas), optional=True)
 
 
 def _check_links(network: Network, links: Links) -> None:
@@ -226,11 +259,12 @@ def _check_state(network: Network, state: State) -> None:
     is_control = state.kind < Kind.JUNCTION
     require_indices("control nodes", state.node, nodes, optional=not is_control)
     require(bool(state.areas) == (state.kind <= Kind.SAY), "a control node has the wrong areas")
-    require_indices("control areas", [area.group for area in state.areas], len(network.groups))
+    require_indices("ends of words", state.stop, nodes, optional=True)
+    require_indices("exits", state.exit, states, optional=state.stop == NONE)
     require_indices("lower chains", state.lower, states, optional=state.kind != Kind.ZONE)
     require_indices("next states", state.next, states, optional=not is_control)
     _settings(network, state.duration, optional=state.kind > Kind.PAUSE)
-    _settings(network, state.boost, *(area.criterion for area in state.areas), optional=True)
+    _settings(network, state.boost, optional=True)
     require(is_control or state.lower == NONE, "only a control node has a lower chain")
     require_indices("valves", [route.valve for route in state.routes], nodes)
     require_indices("routes", [route.destination for route in state.routes], states)
@@ -250,12 +284,16 @@ def _check_ports(network: Network) -> None:
                 require_indices("stimulus pools", groups, len(network.groups))
             case Patterns(targets, primes):
                 for given in (given for pattern in (*targets, *primes) for given in pattern.inputs):
-                    require_indices("started nodes", given.nodes, len(network.names))
-                    require_indices("cues", given.cue, len(network.ticks.states), optional=True)
+                    _check_input(network, given)
                     _settings(network, given.level)
-                    _settings(network, given.onset, given.duration, optional=True)
             case _:
                 assert_never(port)
+
+
+def _check_input(network: Network, given: TimedInput) -> None:
+    require_indices("started nodes", given.nodes, len(network.names))
+    require_indices("cues", given.cue, len(network.ticks.states), optional=True)
+    _settings(network, given.onset, given.duration, optional=True)
 
 
 def _check_task(network: Network) -> None:
@@ -271,6 +309,11 @@ def _check_task(network: Network) -> None:
         _settings(network, task.threshold)
     for formula in filter(None, [task.latency, *(astuple(task.decision) if task.decision else ())]):
         check_formula(formula, _variables(network, *network.layout.measures()))
+    for given in task.inputs:
+        _check_input(network, given)
+        check_formula(given.measured, _variables(network, *network.layout.measures()))
+    for line in task.lines.values():
+        _settings(network, line.intercept, line.slope)
     require(
         all(0 <= c.part < 3 for slip in task.slips for changes in slip.alternatives for c in changes),
         "a bad slip",

@@ -1,6 +1,8 @@
 """Nodes and links that the modeller declares: one by one, or from a table."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import filterfalse
 
 from netc.base.errors import nearest, suggest
 from netc.checking.settings import LEVELS, level_of
@@ -11,6 +13,7 @@ from netc.ir.groups import Role
 from netc.ir.parameters import Range
 from netc.ir.projections import Timing
 from netc.lowering.graph import Graph
+from netc.lowering.readings import ReadPools
 from netc.syntax import tree
 
 _COPIES = Range(1, 100_000, whole=True)
@@ -18,6 +21,9 @@ _TIMINGS = {None: Timing.PREVIOUS, "if active": Timing.IF_ACTIVE, "on selection"
 _COLUMNS = ("sender", "receiver", "weight")  # of a table of links, unless the statement names others
 
 _End = int | str  # a node, or a whole pool
+_Row = tuple[
+    Sequence[_End], Sequence[_End], float
+]  # senders, receivers, and what their weight is multiplied by
 
 
 def add_nodes(graph: Graph) -> None:
@@ -83,8 +89,8 @@ def _table(graph: Graph, name: tree.Name) -> SourceTable | None:
     return graph.model.tables.get(name.text)
 
 
-def add_links(graph: Graph) -> None:
-    for link in graph.model.program.all(tree.Link):
+def add_links(graph: Graph, read: ReadPools) -> None:
+    for link in filterfalse(read.is_from_word_nodes, graph.model.program.all(tree.Link)):
         senders = [item for name in link.senders for item in graph.find(name)]
         receivers = [item for name in link.receivers for item in graph.find(name)]
         gates = graph.find(link.gate) if link.gate else [NONE]
@@ -93,7 +99,11 @@ def add_links(graph: Graph) -> None:
         if link.back and link.arrow.text == "->":
             graph.report.error(link.arrow.span, "a one-way link has no weight back", "write <-> for two ways")
         gate = gates[0] if gates and isinstance(gates[0], int) else NONE
-        rows = _rows(graph, link, link.rows, senders, receivers) if link.rows else [(senders, receivers, 1.0)]
+        rows: list[_Row] = [(senders, receivers, 1.0)]
+        if read.is_by_corpus(link):
+            rows = [([word], sounds, 1.0) for word, sounds in read.pronunciations(link, senders, receivers)]
+        elif link.rows:
+            rows = _rows(graph, link, link.rows, senders, receivers)
         forth = _Connector(graph, link, link.weight, gate)
         forth.note(senders, receivers)
         for these, those, factor in rows:
@@ -107,7 +117,7 @@ def add_links(graph: Graph) -> None:
 
 def _rows(
     graph: Graph, link: tree.Link, rows: tree.LinkRows, senders: list[_End], receivers: list[_End]
-) -> list[tuple[list[_End], list[_End], float]]:
+) -> list[_Row]:
     """The nodes that each row of a table joins, and what its weight is multiplied by."""
     table = _table(graph, rows.table)
     if table is None or not senders or not receivers:
@@ -161,7 +171,7 @@ class _Connector:
             for receiver in {graph.pool_of(end) for end in receivers}:
                 graph.link_spans.setdefault((sender, receiver), self._span)
 
-    def connect(self, senders: list[_End], receivers: list[_End], factor: float) -> None:
+    def connect(self, senders: Sequence[_End], receivers: Sequence[_End], factor: float) -> None:
         graph = self._graph
         sources = graph.members(senders)
         if self._timing == Timing.PREVIOUS:  # one link can reach a whole pool

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from attrs import Factory, define
 
 from netc.base import limits
-from netc.checking.chains import END, PHONEME_AREAS, successor
+from netc.checking.chains import END, PHONEME_AREAS, says_a_step, successor
 from netc.checking.settings import level_of
 from netc.ir.arrays import NONE, Ints
 from netc.ir.parameters import Range
@@ -34,6 +34,8 @@ def own_area(graph: Graph, control: tree.Control) -> str | None:
     if not control.areas or graph.model.chains.is_planned(control):
         return None
     area = control.areas[0]
+    if says_a_step(control):
+        return f"phonemes.{control.name.text}"
     if area.slot:
         return f"syllables.{control.name.text}"
     return f"phonemes.{control.name.text}" if area.name.text in PHONEME_AREAS else None
@@ -87,15 +89,24 @@ def add_areas(graph: Graph) -> dict[str, tuple[Area, ...]]:
 
 def _area(graph: Graph, control: tree.Control, area: tree.Area) -> Area | None:
     pool = own_area(graph, control) or area.name.text
+    found = _criterion(graph, pool, area)
+    if found:
+        jolt = graph.setting(level_of(pool), "jolt")
+        graph.link(graph.node("controls", control.name.text), graph.whole(pool), jolt)
+    return found
+
+
+def race_areas(graph: Graph) -> tuple[Area, ...]:
+    return tuple(filter(None, (_criterion(graph, area.name.text, area) for area in graph.model.chains.race)))
+
+
+def _criterion(graph: Graph, pool: str, area: tree.Area) -> Area | None:
     if pool not in graph.pools or level_of(pool) not in graph.model.pools:
         known = [pool for pool in graph.pools if pool in graph.model.pools]
         if not graph.model.program.has(tree.Respond):
             known = [*PHONEME_AREAS, *known]
         graph.report.unknown(area.name.span, "pool with nodes called", area.name.text, known)
         return None
-    graph.link(
-        graph.node("controls", control.name.text), graph.whole(pool), graph.setting(level_of(pool), "jolt")
-    )
     criterion = graph.parameters.index_of(area.above) if area.above else NONE
     return Area(graph.pool_index(pool), criterion, area.response.text if area.response else "")
 
@@ -132,6 +143,11 @@ def states(
                 ways = {"enter": places.at[name], "skip": places.entry(chain, following)}
                 table.append(junction(f"valves.{name}", ways))
             lower = chains[control.through.text] if control.through else None
+            stop = after_word = NONE
+            if says_a_step(control):
+                last = [other for other in chain.controls if says_a_step(other)][-1]
+                stop = int(final[graph.node(f"phonemes.{name}", END)])
+                after_word = places.entry(chain, successor(chain, last))
             table.append(
                 State(
                     _kind(graph, control),
@@ -143,6 +159,8 @@ def states(
                     if control.after
                     else parameters.index("period"),
                     boost=parameters.index_of(control.boost) if control.boost else NONE,
+                    stop=stop,
+                    exit=after_word,
                 )
             )
             turns = {

@@ -103,12 +103,11 @@ def _is_made_of(text: str, pieces: Iterable[str]) -> bool:
 def _criteria(graph: Graph) -> None:
     values = graph.parameters.values()
     numbers = list(values.values())
-    for control in (control for chain in graph.model.chains.chains.values() for control in chain.controls):
-        for area in control.areas:
-            if not area.above:
-                continue
-            level = level_of(own_area(graph, control) or area.name.text)
-            ceiling = values[f"{level}.ceiling"]
-            if numbers[graph.parameters.index_of(area.above)] >= ceiling:
-                title = f"no node can pass this criterion, since the ceiling of '{level}' is {ceiling:g}"
-                graph.report.warn(area.above.span, title, "lower the criterion, or raise the ceiling")
+    controls = (control for chain in graph.model.chains.chains.values() for control in chain.controls)
+    areas = [(own_area(graph, control), area) for control in controls for area in control.areas]
+    for pool, area in [*areas, *((None, area) for area in graph.model.chains.race)]:
+        level = level_of(pool or area.name.text)
+        ceiling = values[f"{level}.ceiling"]
+        if area.above and numbers[graph.parameters.index_of(area.above)] >= ceiling:
+            title = f"no node can pass this criterion, since the ceiling of '{level}' is {ceiling:g}"
+            graph.report.warn(area.above.span, title, "lower the criterion, or raise the ceiling")

@@ -4,17 +4,19 @@ from msgspec.structs import replace
 
 from netc.base.diagnostics import Report
 from netc.checking.model import Model
+from netc.checking.settings import LINE
 from netc.ir.arrays import floats
 from netc.ir.network import PRIME_SETTINGS, RUN_SETTINGS, Network
 from netc.ir.ports import Port
 from netc.ir.stages import Stage, Ticks
-from netc.ir.task import Task
+from netc.ir.task import DECISION, NONWORD, Line, Task
 from netc.lowering import by_hand, chains, idle, suspects
 from netc.lowering.graph import Graph
 from netc.lowering.harmony import add_harmony
 from netc.lowering.layers import with_layers
-from netc.lowering.patterns import lower_patterns, lower_versions
+from netc.lowering.patterns import lower_any_target, lower_patterns, lower_versions
 from netc.lowering.plans import Plans
+from netc.lowering.readings import ReadPools
 from netc.lowering.words import SelectionNetwork
 from netc.syntax import tree
 
@@ -41,33 +43,36 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
     chains.add_controls(graph)
     selection = SelectionNetwork(graph)
     plans = Plans(graph)
+    read = ReadPools(graph, network)
     errors = len(report.errors)
     by_hand.add_nodes(graph)
     if model.program.has(tree.TableNodes) and (len(report.errors) > errors or model.lacks_tables):
         report.stop_on_errors()  # whole pools are missing
     add_harmony(graph, selection.syllables)
     if is_sound:  # after an error some nodes are missing, and links to them would only add false errors
-        by_hand.add_links(graph)
+        by_hand.add_links(graph, read)
     areas = chains.add_areas(graph)
+    race = chains.race_areas(graph)
     groups = (*network.groups, *graph.finished_groups())
     final = graph.numbering()
     places = chains.places_of(graph)
     ports: list[Port] = lower_patterns(graph, final, places) if is_sound else []
     versions = lower_versions(graph, final) if is_sound else ()
+    inputs = lower_any_target(graph, final, places, network.layout.measures()) if is_sound else ()
     report.stop_on_errors()
     if model.words.stems:
         ports.append(morphology := selection.morphology(final))
         suspects.warn_of_missing_forms(model.words, morphology, report)
     if model.chains.plan:
         ports.append(model.words.phonology)
-    if not ports:
+    if not ports and not model.layers:
         report.warn(
             model.program.start,
             "this model has nothing to produce",
             "declare a stem, as in: stem lintu = lintu",
         )
     preset = tuple(int(final[node]) for node in graph.preset)
-    clock = Ticks(chains.states(graph, places, areas, final), preset, selection.lead, versions)
+    clock = Ticks(chains.states(graph, places, areas, final), preset, selection.lead, versions, race)
     links, spare_links = graph.finished_links(final)
     nodes = graph.members(graph.pools)
     network = replace(
@@ -75,15 +80,26 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
         groups=groups,
         stages=(*network.stages, Stage(tuple(range(graph.first_group, len(groups))), clock)),
         ports=(*network.ports, *ports),
+        task=replace(network.task, inputs=inputs, lines=_lines(model, clock, report)),
         links=links,
         spare_links=spare_links,
         frequency=floats(graph.frequency.get(node, 0) for node in nodes),
         familiarity=floats(graph.familiarity.get(node, 0) for node in nodes),
     )
-    suspects.warn_of_unreachable_nodes(graph, network, final)
+    planned = (*plans.projections(network.task.reading, final), *read.projections())
+    suspects.warn_of_unreachable_nodes(graph, network, final, [p.receiver for p in planned])
     listed = (
         graph.located(projection, groups) for projection in links.projections(network.group_of, len(groups))
     )
-    planned = tuple(plans.projections(network.task.reading, final))
     idle.warn_of_idle_declarations(graph, network)
     return replace(network, projections=(*network.projections, *planned, *listed))
+
+
+def _lines(model: Model, clock: Ticks, report: Report) -> dict[str, Line]:
+    lines = {}
+    for task in (statement.name for statement in model.program.all(tree.Line)):
+        if task.text == DECISION and not any(area.response == NONWORD for area in clock.areas):
+            report.warn(task.span, f"this has no effect, since nothing can answer '{NONWORD}'", "remove it")
+        else:
+            lines[task.text] = Line(*(model.parameters.index(f"{task.text}.{name}") for name in LINE))
+    return lines

@@ -1,9 +1,9 @@
 """Targets, primes, stimuli and versions that are declared by hand."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from netc.base import limits
-from netc.checking.names import by_name, distinct
+from netc.checking.names import by_name, distinct, restated
 from netc.ir.arrays import NONE, Ints
 from netc.ir.groups import Role
 from netc.ir.parameters import Range
@@ -62,8 +62,20 @@ def _target(graph: Graph, final: Ints, places: Places, statement: tree.Target) -
     )
 
 
+def lower_any_target(
+    graph: Graph, final: Ints, places: Places, measures: Collection[str]
+) -> tuple[TimedInput, ...]:
+    """The inputs that come with every string. A file may restate those that it imports."""
+    statements = restated(graph.report, "statement", graph.model.program.all(tree.AnyTarget)).values()
+    return _inputs(graph, final, places, (part for each in statements for part in each.parts), measures)
+
+
 def _inputs(
-    graph: Graph, final: Ints, places: Places, statements: Iterable[tree.Input]
+    graph: Graph,
+    final: Ints,
+    places: Places,
+    statements: Iterable[tree.Input],
+    measures: Collection[str] = (),
 ) -> tuple[TimedInput, ...]:
     parameters, report = graph.parameters, graph.report
     inputs = []
@@ -78,11 +90,12 @@ def _inputs(
         inputs.append(
             TimedInput(
                 _nodes(graph, final, given.nodes),
-                parameters.index_of(given.level),
+                NONE if measures else parameters.index_of(given.level),
                 manner,
                 cue=places.at.get(given.cue.text, NONE) if given.cue else NONE,
                 onset=parameters.index_of(given.onset, _ONSET) if given.onset else NONE,
                 duration=parameters.index_of(given.duration, _DURATION) if given.duration else NONE,
+                measured=parameters.with_variables(given.level, measures) if measures else (),
             )
         )
     return tuple(inputs)

@@ -18,12 +18,12 @@ from netc.ir.network import Network
 from netc.ir.ports import Patterns, Slots
 from netc.lowering.graph import Graph
 
-_SET_FROM_OUTSIDE = (Role.CONSTANT, Role.CONTROL, Role.STEM, Role.FORM, Role.PLAN)
+_SET_FROM_OUTSIDE = (Role.CONSTANT, Role.CONTROL, Role.STEM, Role.FORM)
 _MOST_CLASS_COMBINATIONS = 4096
 
 
-def warn_of_unreachable_nodes(graph: Graph, network: Network, final: Ints) -> None:
-    """Follow the excitatory links from the nodes that a run switches on."""
+def warn_of_unreachable_nodes(graph: Graph, network: Network, final: Ints, driven: list[int]) -> None:
+    """Follow the excitatory links from the nodes that a run switches on, and the groups that layers drive."""
     if not graph.watched:
         return
     links, nodes = network.links, len(network.names)
@@ -37,6 +37,8 @@ def warn_of_unreachable_nodes(graph: Graph, network: Network, final: Ints) -> No
         group.role in _SET_FROM_OUTSIDE or isinstance(group.rule, Leaky) for group in network.groups
     ]
     reached[list(network.ticks.preset)] = True
+    reached[[nodes + group for group in driven]] = True
+    reached[[node for given in network.task.inputs for node in given.nodes]] = True
     if patterns := network.port(Patterns):
         reached[
             [

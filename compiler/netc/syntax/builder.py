@@ -171,8 +171,11 @@ class Builder(Transformer[Token, Any]):
     def free(self, name: Name, low: Formula | Name, high: Formula | Name) -> tree.Free:
         return tree.Free(name, _formula(low), _formula(high))
 
-    def target(self, name: Name, *parts: tree.Input | tree.Response) -> tree.Target:
+    def target(self, keyword: Token, name: Name, *parts: tree.Input | tree.Response) -> tree.Target:
         return tree.Target(name, parts)
+
+    def any_target(self, keyword: Token, *parts: tree.Input) -> tree.AnyTarget:
+        return tree.AnyTarget(self.name(keyword), parts)
 
     def prime(self, name: Name, *parts: tree.Input) -> tree.Prime:
         return tree.Prime(name, parts)
@@ -273,6 +276,9 @@ class Builder(Transformer[Token, Any]):
 
     def latency(self, keyword: Token, value: Formula | Name) -> tree.Latency:
         return tree.Latency(self.name(keyword), _formula(value))
+
+    def line(self, keyword: Token, task: Name, settings: tuple[tree.Setting, ...]) -> tree.Line:
+        return tree.Line(task, settings)
 
     def function(self, name: Name, argument: Formula | Name) -> Formula:
         return Formula((*_formula(argument).terms, name._replace(text=f"{name.text}()")), name.span)

@@ -28,7 +28,7 @@ def written_out(statement: object, report: Report) -> list[object]:
             )
         case tree.Stimulus():
             return [tree.Stimulus(_each(statement.pools, report))]
-        case tree.Target() | tree.Prime() if not statement.name.indexed:
+        case tree.Target() | tree.AnyTarget() | tree.Prime() if not statement.name.indexed:
             parts: Any = tuple(copy for part in statement.parts for copy in written_out(part, report))
             return [attrs.evolve(statement, parts=parts)]
         case tree.Input() if not _has_range(attrs.evolve(statement, nodes=())):

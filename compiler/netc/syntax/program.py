@@ -106,7 +106,7 @@ def read_program(path: Path, loader: Loader, report: Report) -> Program:
     areas = (
         area for chain in program.all(tree.Chain) for control in chain.controls for area in control.areas
     )
-    if any(area.slot for area in areas) and not program.has(tree.Slip):
+    if any(area.slot and not area.says for area in areas) and not program.has(tree.Slip):
         follow(tree.Name(USUAL_SLIPS, program.start), path, 0, [])
     return program
 

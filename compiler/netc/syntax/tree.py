@@ -313,6 +313,12 @@ class Latency:
 
 
 @frozen
+class Line:
+    name: Name  # of its task
+    settings: tuple[Setting, ...]
+
+
+@frozen
 class Score:
     written: Name
     scored: Name
@@ -345,6 +351,12 @@ class Response:
 class Target:
     name: Name
     parts: tuple[Input | Response, ...]
+
+
+@frozen
+class AnyTarget:
+    name: Name  # the keyword
+    parts: tuple[Input, ...]
 
 
 @frozen

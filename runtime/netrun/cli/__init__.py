@@ -7,7 +7,7 @@ from typing import Any
 
 from netc.base import terminal
 from netc.base.errors import nearest
-from netrun.cli import evaluation, experiments, learning, production, replication
+from netrun.cli import evaluation, experiments, fitting, learning, production, replication
 
 app = terminal.application(
     "Run, train and analyse networks.\n\n"
@@ -32,7 +32,7 @@ _COMMANDS: dict[Callable[..., None], str] = {
     learning.decide: "netrun decide dual_route.net house hoose",
     evaluation.evaluate: "netrun evaluate bisyllabic.net --latencies elp.csv --report report.html",
     experiments.sweep: "netrun sweep lintu_metso.net --target linnu+ssa --vary noise=0:0.05:21 --plot noise.png",
-    experiments.fit: "netrun fit dell.net patients.csv",
+    fitting.fit: "netrun fit dell.net patients.csv",
     replication.replicate: "netrun replicate finnpro",
 }
 for _command, _example in _COMMANDS.items():

@@ -11,7 +11,9 @@ from netc.base import outputs, terminal
 from netc.base.errors import UsageError
 from netc.base.results import claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
+from netrun.cli import options
 from netrun.cli.options import (
+    Heading,
     Latency,
     Lesions,
     NetworkArgument,
@@ -20,23 +22,13 @@ from netrun.cli.options import (
     Settings,
     Threads,
     names,
-    number,
     overrides,
 )
-
-Heading = Annotated[
-    str | None, typer.Option(metavar="HEADING", help="In the latency table, if it is not the usual one.")
-]
 
 
 def evaluate(
     network: NetworkArgument = None,
-    latencies: Annotated[
-        Path | None,
-        typer.Option(
-            callback=is_input, help="People's latencies: the ELP's, or any table of words or trials."
-        ),
-    ] = None,
+    latencies: options.Latencies = None,
     nonwords: Annotated[
         list[Path] | None,
         typer.Option(callback=is_input, help="Nonwords and their readings; may be repeated."),
@@ -64,24 +56,14 @@ def evaluate(
     word_column: Heading = None,
     latency_column: Heading = None,
     decision_column: Heading = None,
-    correct_column: Annotated[
-        str | None, typer.Option(metavar="HEADING", help="The same; or 'none', to use every row.")
-    ] = None,
+    correct_column: options.CorrectColumn = None,
     pos_column: Heading = None,
     morphemes_column: Heading = None,
-    latency_unit: Annotated[
-        str | None,
-        typer.Option(metavar="UNIT", help="ms, s, log10 or ln (of ms), or other, if the table is unclear."),
-    ] = None,
-    rows: Annotated[
-        str | None, typer.Option(metavar="KIND", help="trials or means, if the latency table is unclear.")
-    ] = None,
-    trim: Annotated[
-        str, typer.Option(metavar="LOW:HIGH", help="Keep the trials within these ms.")
-    ] = "200:3000",
-    trim_sd: Annotated[
-        float, typer.Option(help="Also drop trials this many SDs from their word's mean.")
-    ] = 0,
+    latency_unit: options.LatencyUnit = None,
+    rows: options.Rows = None,
+    trim: options.Trim = options.USUAL_TRIM,
+    trim_sd: options.TrimSd = 0,
+    half: options.Half = None,
     participants: Annotated[
         int | None, typer.Option(help="Train this many seeds, and give means and spread.")
     ] = None,
@@ -100,8 +82,9 @@ def evaluate(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Measure a reading model's accuracy, and compare its latencies with people's."""
-    if trim.count(":") != 1:
-        raise UsageError("--trim takes LOW:HIGH, as in 200:3000")
+    within = options.trim_range(trim)
+    if half is not None and latencies is None:
+        raise UsageError("--half goes with --latencies")
     if (participants is not None and weights) or (
         participants is None and (updates is not None or scheduler)
     ):
@@ -110,10 +93,9 @@ def evaluate(
     from netrun.reports.evaluation import describe
     from netrun.reports.pages import REPORT
 
-    low, high = (number(part, "--trim") for part in trim.split(":"))
     headings = (word_column, latency_column, decision_column, correct_column, pos_column, morphemes_column)
     model, parameters = netc.load(network), overrides(settings)
-    columns = netrun.Columns(*headings, (low, high), trim_sd, latency_unit, rows)
+    columns = netrun.Columns(*headings, within, trim_sd, latency_unit, rows, half)
     claim_table(output, FINDINGS, force)
     claim_table(items, ITEMS, force)
     outputs.claim(report, REPORT, force)

@@ -1,4 +1,4 @@
-"""The commands that sweep a grid and fit parameters."""
+"""The command that sweeps a grid."""
 
 from contextlib import ExitStack
 from functools import partial
@@ -15,7 +15,7 @@ from netc.base.figures import claim_figure
 from netc.base.results import Table, claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli import options
-from netrun.cli.options import number, overrides
+from netrun.cli.options import overrides
 
 
 def sweep(
@@ -105,98 +105,4 @@ def sweep(
             deliver=deliver,
         )
     if any(row.get("problem") for row in table):
-        raise typer.Exit(1)
-
-
-def fit(
-    network: options.RequiredNetwork,
-    table: Annotated[
-        Path,
-        typer.Argument(
-            callback=is_input, help="Counts or proportions, with a column for each response category."
-        ),
-    ],
-    target: Annotated[
-        str | None, typer.Option(help="If the network has several, and the table no such column.")
-    ] = None,
-    competitor: options.Competitor = None,
-    free: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=LOW:HIGH", help="Fit these, and not the source's.")
-    ] = None,
-    criterion: Annotated[str, typer.Option(help="rmsd or likelihood.")] = "rmsd",
-    joint: Annotated[bool, typer.Option("--joint", help="Fit one set of values to all the rows.")] = False,
-    trials: Annotated[
-        int | None, typer.Option(help="How many trials the proportions are of, for intervals.")
-    ] = None,
-    numbers: Annotated[
-        str | None,
-        typer.Option(metavar="KIND", help="counts, proportions or percentages, if the table is unclear."),
-    ] = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--column", metavar="HEADING=CATEGORY", help="Or =non_naming, or =ignore; may be repeated."
-        ),
-    ] = None,
-    runs: Annotated[int, typer.Option(help="Runs for each set of values that is tried.")] = 8000,
-    pairs: options.Pairs = False,
-    seed: options.Seed = None,
-    settings: options.Settings = None,
-    plot: options.Plot = None,
-    scheduler: options.Scheduler = None,
-    threads: options.Threads = None,
-    output: OutputOption = None,
-    force: ForceOption = False,
-    form: FormatOption = Format.TABLE,
-) -> None:
-    """Find the parameter values that best explain each row of responses."""
-    from netrun.experiments.fit import FIT
-    from netrun.reports.fits import FIT_PLOT, describe_fit, plot_fit
-
-    ranges = {}
-    for text in free or ():
-        name, _, ends = text.partition("=")
-        if ends.count(":") != 1:
-            raise UsageError(f"--free {text}: write NAME=LOW:HIGH, as in noise=0:0.05")
-        low, high = (number(end, f"--free {text}") for end in ends.split(":"))
-        if name.strip() in ranges:
-            raise UsageError(f"--free gives {name.strip()} twice")
-        ranges[name.strip()] = (low, high)
-    meanings = {}
-    for text in columns or ():
-        heading, equals, category = (part.strip() for part in text.rpartition("="))
-        if not equals or heading in meanings:
-            raise UsageError(
-                f"--column {text}: write HEADING=CATEGORY once for each, as in neologism=nonword"
-            )
-        meanings[heading] = category
-    model = netc.load(network)
-    claim_table(output, FIT, force)
-    claim_figure(plot, FIT_PLOT, force)
-    with terminal.progress_bar("fitting") as progress:
-        result = netrun.fit(
-            model,
-            table,
-            target=target or "",
-            competitor=competitor or "",
-            free=ranges,
-            criterion=criterion,
-            joint=joint,
-            trials=trials,
-            numbers=numbers,
-            columns=meanings,
-            runs=runs,
-            pairs=pairs,
-            seed=seed,
-            parameters=overrides(settings),
-            threads=threads,
-            scheduler=scheduler,
-            progress=progress,
-        )
-    with terminal.Delivery() as delivery:
-        delivery.table(result, output, force, form, describe_fit)
-        with delivery.attempt():
-            if plot:
-                plot_fit(result, plot, force=force)
-    if any(result["problem"]):
         raise typer.Exit(1)

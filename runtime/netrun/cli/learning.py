@@ -113,9 +113,9 @@ def name(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read words aloud, with a latency for each."""
+    from netc.ir.task import NAMING
     from netrun.reports.pages import VIEW
     from netrun.tasks.items import overridden, words_from
-    from netrun.tasks.naming import NAMING
     from netrun.tasks.rows import EACH_RUN
     from netrun.tasks.tracing import ACTIVATIONS
 
@@ -166,7 +166,7 @@ def decide(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Call each string a word or a nonword, with a latency."""
-    from netrun.tasks.naming import DECISION
+    from netc.ir.task import DECISION
     from netrun.tasks.rows import EACH_RUN
 
     wanted, parameters = wanted_words(words, file), overrides(settings)

@@ -56,6 +56,38 @@ Settings = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Override a parameter; may be repeated."),
 ]
 
+# How to read people's latencies
+Latencies = Annotated[
+    Path | None,
+    typer.Option(callback=is_input, help="People's latencies: the ELP's, or any table of words or trials."),
+]
+Heading = Annotated[
+    str | None, typer.Option(metavar="HEADING", help="In the latency table, if it is not the usual one.")
+]
+CorrectColumn = Annotated[
+    str | None, typer.Option(metavar="HEADING", help="The same; or 'none', to use every row.")
+]
+LatencyUnit = Annotated[
+    str | None,
+    typer.Option(metavar="UNIT", help="ms, s, log10 or ln (of ms), or other, if the table is unclear."),
+]
+Rows = Annotated[
+    str | None, typer.Option(metavar="KIND", help="trials or means, if the latency table is unclear.")
+]
+Trim = Annotated[str, typer.Option(metavar="LOW:HIGH", help="Keep the trials within these ms.")]
+TrimSd = Annotated[float, typer.Option(help="Also drop trials this many SDs from their word's mean.")]
+Half = Annotated[
+    int | None, typer.Option(metavar="1|2", help="Use only this half of the latency table's words.")
+]
+USUAL_TRIM = "200:3000"
+
+
+def trim_range(text: str) -> tuple[float, float]:
+    if text.count(":") != 1:
+        raise UsageError(f"--trim takes LOW:HIGH, as in {USUAL_TRIM}")
+    low, high = (number(part, "--trim") for part in text.split(":"))
+    return low, high
+
 
 def filled(table: Table) -> str:
     """A table for the terminal, without its empty columns."""

@@ -6,16 +6,19 @@ import numpy as np
 from attrs import Factory, frozen
 
 from netc.base.errors import NetcError
+from netc.ir.alphabet import Word
+from netc.ir.arrays import NONE
 from netc.ir.groups import Blend, Maximum, Radial, ReadOut
 from netc.ir.network import Network
 from netc.ir.parameters import calculate
+from netc.ir.projections import Strongest
+from netrun.engine.codes import WORDS_AT_ONCE, Codes, Given, LayerCodes, Pattern, PatternCodes
 from netrun.engine.damage import Damage
 from netrun.engine.packing import Packing
+from netrun.engine.responses import Candidates, joined
 from netrun.kernels.arrays import Array
 from netrun.kernels.unrolled.layout import Sequences, Tile
 
-_WORDS_AT_ONCE = 48  # so that their distances to every unit stay in the cache
-_SAMPLE = 1000  # words, for the typical distance to the nearest other word
 _FAINTEST = -60.0  # the log of the least share of the strongest unit that is kept
 _LEAST_LOG = -700.0
 
@@ -29,6 +32,11 @@ class Batch:
     words: Sequences
     names: Sequence[str]  # of their noise
     limits: Array  # the most steps of each output
+    symbols: Mapping[int, Sequence[Word]]  # by input port
+    asked: Mapping[
+        int, Array
+    ]  # by group of word nodes: units to report besides the strongest, as [word, place]
+    candidates: dict[int, Candidates] = Factory(dict)
     scalars: dict[int, Array] = Factory(dict)  # read-outs as [word, unit], too small for the tile's float32
 
     def __len__(self) -> int:
@@ -51,9 +59,25 @@ class RadialRule:
         network, group = damage.network, damage.network.groups[index]
         assert isinstance(group.rule, Radial)
         (self._sender,) = network.layout.senders(index)
+        self._index = index
         self._seed = damage.seed
-        self._centres = codes_of(self._sender)
-        width = list(values.values())[group.rule.width] * _typical_distance(self._centres)
+        self._port = network.groups[self._sender].port
+        self._codings = network.codings
+        self._stored: Codes
+        if self._port == NONE:
+            self._stored = LayerCodes(codes_of(self._sender))
+        else:
+            coding = network.codings[self._port]
+            words = network.corpus.symbols(coding.alphabet.column, network.corpus.rows())
+            self._stored = PatternCodes(self._patterns(words), len(coding.units))
+        numbers = list(values.values())
+        counts = (
+            p.form.count for p in network.projections if p.sender == index and isinstance(p.form, Strongest)
+        )
+        self._strongest = min(
+            int(max((numbers[count] for count in counts), default=0)), len(network.corpus.rows())
+        )
+        width = numbers[group.rule.width] * self._stored.typical_distance()
         self._sharpness = np.float32(-1 / width)
         frequency = network.corpus.frequency[network.corpus.rows()].astype(float)
         gains = np.broadcast_to(
@@ -68,9 +92,7 @@ class RadialRule:
             elif lesion.method == "remove_units":
                 gains[lesion.removed(self._seed, group.name, len(gains))] = 0
             else:  # a unit's incoming weights are its centre
-                size = float(np.sqrt((self._centres**2).mean()))
-                self._centres = lesion.changed(self._centres, self._seed, group.name, size)
-        self._lengths = (self._centres**2).sum(axis=1)
+                self._stored.damage(lesion, self._seed, group.name)
         self._log_gains = np.where(gains > 0, np.log(gains.clip(1e-300)), -1e30).astype(np.float32)
         self._read_outs = {
             reader: group.rule
@@ -81,18 +103,34 @@ class RadialRule:
             i: codes_of(rule.code) for i, rule in self._read_outs.items() if isinstance(rule, Blend)
         }
 
+    def _patterns(self, words: Sequence[Word]) -> list[Pattern]:
+        return [self._codings[self._port].pattern(word, True) for word in words]
+
+    def _given(self, batch: Batch) -> Given:
+        if self._port == NONE:
+            return batch.rows(self._sender)[: len(batch)]
+        return self._patterns(batch.symbols[self._port])
+
     def apply(self, batch: Batch, step: int) -> None:
-        codes = batch.rows(self._sender)[: len(batch)]
-        parts = [
-            self._read(codes[first : first + _WORDS_AT_ONCE], batch.names[first : first + _WORDS_AT_ONCE])
-            for first in range(0, len(batch), _WORDS_AT_ONCE)
-        ]
+        codes = self._given(batch)
+        asked = batch.asked.get(self._index, np.zeros((len(batch), 0), int))
+        candidates = []
+        read_outs = []
+        for first in range(0, len(batch), WORDS_AT_ONCE):
+            part = slice(first, first + WORDS_AT_ONCE)
+            logs = self._logs(codes[part], batch.names[part])
+            if self._strongest:
+                candidates.append(self._candidates(logs, asked[part]))
+            read_outs.append(self._read_out(logs))
+        if self._strongest:
+            batch.candidates[self._index] = joined(candidates)
         for index in self._read_outs:
-            batch.scalars[index] = np.concatenate([part[index] for part in parts])
+            batch.scalars[index] = np.concatenate([part[index] for part in read_outs])
             batch.rows(index)[: len(batch)] = batch.scalars[index]
 
-    def _read(self, codes: Array, names: Sequence[str]) -> dict[int, Array]:
-        logs = _squared_distances(codes, self._centres, self._lengths)
+    def _logs(self, codes: Given, names: Sequence[str]) -> Array:
+        """Of every unit's activation, as [word, unit]."""
+        logs = self._stored.squared_distances(codes)
         logs *= self._sharpness
         logs += self._log_gains
         for lesion in self._noises:
@@ -101,10 +139,23 @@ class RadialRule:
                 for name in names
             ]
             logs = np.log(np.maximum(np.exp(logs) + lesion.severity * np.array(noise), 1e-37))
+        return logs
+
+    def _candidates(self, logs: Array, asked: Array) -> Candidates:
+        """The strongest units and those asked for. One that is both counts once."""
+        strongest = np.array([_largest(row, self._strongest) for row in logs])
+        units = np.concatenate([strongest, asked], axis=1)
+        activations = np.exp(np.take_along_axis(logs, units, axis=1))
+        activations[:, self._strongest :] *= (asked[:, :, None] != strongest[:, None, :]).all(axis=2)
+        return Candidates(units, activations)
+
+    def _read_out(self, logs: Array) -> dict[int, Array]:
         top = logs.max(axis=1, keepdims=True)
+        strongest = np.exp(top.astype(float).clip(_LEAST_LOG))
+        if all(isinstance(rule, Maximum) for rule in self._read_outs.values()):
+            return dict.fromkeys(self._read_outs, strongest)
         logs -= top
         shares = np.exp(np.maximum(logs, _FAINTEST, out=logs), out=logs)
-        strongest = np.exp(top.astype(float).clip(_LEAST_LOG))
         total = shares.sum(axis=1, keepdims=True)
         found = {}
         for index, rule in self._read_outs.items():
@@ -144,21 +195,9 @@ class MixRule:
 ArrayRule = RadialRule | MixRule
 
 
-def _squared_distances(codes: Array, centres: Array, lengths: Array) -> Array:
-    """As [word, unit]. `lengths` are the centres' squared lengths."""
-    distances = (-2 * codes) @ centres.T
-    distances += lengths
-    distances += (codes**2).sum(axis=1, keepdims=True)
-    return np.maximum(distances, 0, out=distances)  # type: ignore[no-any-return]
-
-
-def _typical_distance(centres: Array) -> float:
-    """The median squared distance from a word's code to the nearest code of another word."""
-    sample = centres[:: max(1, len(centres) // _SAMPLE)]
-    lengths = (centres**2).sum(axis=1)
-    nearest = []
-    for first in range(0, len(sample), _WORDS_AT_ONCE):
-        distances = _squared_distances(sample[first : first + _WORDS_AT_ONCE], centres, lengths)
-        nearest.append(np.where(distances > 1e-5 * lengths.max(), distances, np.inf).min(axis=1))
-    median = float(np.median(np.concatenate(nearest)))
-    return median if np.isfinite(median) else 1.0
+def _largest(values: Array, count: int) -> Array:
+    """Their places. A tie goes to the first."""
+    # Each stretch has one value as large as its maximum, so the bar lets at least `count` through.
+    peaks = np.maximum.reduceat(values, np.arange(0, len(values), max(1, len(values) // (8 * count))))
+    places = np.flatnonzero(values >= np.partition(peaks, -count)[-count])
+    return places[np.argsort(-values[places], kind="stable")[:count]]

@@ -36,6 +36,8 @@ class Count:
     runs: int
     steps: int  # in all
     first_run: int
+    decision: int  # the node that won a race beside the chains, or NONE
+    decided_at: int
 
 
 def laid_out(keys: Sequence[int], table: Array, owners: Array, first_step: int, runs: Runs) -> Items:
@@ -97,11 +99,12 @@ def _distinct(outputs: Outputs, keys: Array, items: Items, first: int) -> dict[i
     distinct, rows, kinds = np.unique(keys, return_index=True, return_inverse=True)
     steps = np.bincount(kinds, outputs.steps[: len(keys)]).astype(np.int64)
     columns = (distinct, rows, outputs.stalled[rows], outputs.latency[rows], np.bincount(kinds), steps)
+    listed = (column.tolist() for column in (*columns, outputs.decision[rows], outputs.decided_at[rows]))
     found = {}
-    for key, row, stalled, latency, runs, taken in zip(*(column.tolist() for column in columns), strict=True):
+    for key, row, stalled, latency, runs, taken, *decided in zip(*listed, strict=True):
         item, run = divmod(first + row, items.runs)
         said = tuple(outputs.said[row, : outputs.length[row]].tolist())
-        found[key] = Count(item, said, stalled, latency, runs, taken, items.first_run + run)
+        found[key] = Count(item, said, stalled, latency, runs, taken, items.first_run + run, *decided)
     return found
 
 

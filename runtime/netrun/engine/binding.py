@@ -59,7 +59,7 @@ class Binder:
     def _lay_states(self, states: tuple[State, ...]) -> None:
         ends = [index for index, state in enumerate(states) if state.kind == Kind.END]
         self._states = np.zeros(len(states), STATE)
-        for name in ("kind", "node", "lower", "next"):
+        for name in ("kind", "node", "lower", "next", "stop", "exit"):
             self._states[name] = [getattr(state, name) for state in states]
         self._states["lower_end"] = [next((end for end in ends if end >= state.lower), 0) for state in states]
         for name, counts in (
@@ -69,8 +69,8 @@ class Binder:
             self._states[f"last_{name}"] = np.cumsum(counts)
             self._states[f"first_{name}"] = np.cumsum(counts) - counts
         self._routes = np.array([astuple(route) for state in states for route in state.routes], ROUTE)
-        self._areas = np.array([(area.group, 0) for state in states for area in state.areas], AREA)
-        self._criteria = np.array([area.criterion for state in states for area in state.areas], int)
+        self._areas = np.array([(area.group, 0) for area in self._network.ticks.areas], AREA)
+        self._criteria = np.array([area.criterion for area in self._network.ticks.areas], int)
         self._durations = np.array([_ZERO if state.duration == NONE else state.duration for state in states])
         self._boosts = np.array([state.boost for state in states])
 
@@ -94,6 +94,7 @@ class Binder:
             first_link=self._first_link,
             states=states,
             areas=areas,
+            first_in_race=len(areas) - len(self._network.ticks.race),
             routes=self._routes,
             noisy_pairs=self._noisy_pairs(_is_noisy(pools)),
             begin=self._network.ticks.lead + int(values["delay"]),

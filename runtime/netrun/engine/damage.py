@@ -11,7 +11,7 @@ from netc.ir.arrays import Floats
 from netc.ir.groups import Activation, Clamped, Radial, Role
 from netc.ir.names import find_groups
 from netc.ir.network import Network
-from netc.ir.projections import Dense
+from netc.ir.projections import Dense, Stepped, Stored, Strongest
 from netrun.engine.lesions import ON_UNITS, Lesion
 
 _SILENT = -1e4  # a bias that keeps an output unit off
@@ -26,6 +26,9 @@ class Damage:
         self.network = network
         self.blocks = dict(blocks)
         self.kept = np.ones(len(network.group_of), bool)  # by node
+        self.drive = np.ones(
+            len(network.group_of) + len(network.groups), np.float32
+        )  # by row: of layers' inputs
         self.noise = np.zeros(len(network.groups))  # the SD that is added
         self.of_radial: dict[int, list[Lesion]] = defaultdict(list)  # their centres are still to be found
         self.seed = seed
@@ -56,21 +59,27 @@ class Damage:
             nodes = np.flatnonzero(np.isin(network.group_of, pools))
             self.kept[nodes[lesion.removed(self.seed, "nodes", len(nodes))]] = False
         else:
-            links = network.links
-            receivers = np.concatenate([network.group_of, np.arange(len(network.groups))])[links.receiver]
-            chosen = np.isin(receivers, pools)
-            if lesion.sender:
-                chosen &= np.isin(network.group_of[links.sender], find_groups(network, lesion.sender))
-            if not chosen.any() and network.groups[pools[0]].role == Role.PLAN:
-                raise NetcError(
-                    f"{lesion.receiver} is driven by the reading, and has no links; lower plans.weight"
-                )
-            if not chosen.any():
-                origin = f"from {lesion.sender} " if lesion.sender else ""
-                raise NetcError(f"no link goes {origin}into {lesion.receiver}")
-            factor = links.factor.copy()
-            factor[chosen] = lesion.changed(factor[chosen], self.seed, "links", abs(factor[chosen]))
-            self.network = replace(network, links=replace(links, factor=factor))
+            self._strike_links(lesion, pools)
+
+    def _strike_links(self, lesion: Lesion, pools: list[int]) -> None:
+        network, links = self.network, self.network.links
+        senders = find_groups(network, lesion.sender) if lesion.sender else range(len(network.groups))
+        held = (p for p in network.projections if isinstance(p.form, Strongest | Stepped))
+        driven = [p.receiver for p in held if p.receiver in pools and p.sender in senders]
+        group_of = np.concatenate([network.group_of, np.arange(len(network.groups))])  # by row
+        chosen = np.isin(group_of[links.receiver], pools) & np.isin(network.group_of[links.sender], senders)
+        if not chosen.any() and network.groups[pools[0]].role == Role.PLAN:
+            raise NetcError(
+                f"{lesion.receiver} is driven by the reading, and has no links; lower plans.weight"
+            )
+        if not chosen.any() and not driven:
+            origin = f"from {lesion.sender} " if lesion.sender else ""
+            raise NetcError(f"no link goes {origin}into {lesion.receiver}")
+        rows = np.isin(group_of, driven)
+        self.drive[rows] = lesion.changed(self.drive[rows], self.seed, "drives", abs(self.drive[rows]))
+        factor = links.factor.copy()
+        factor[chosen] = lesion.changed(factor[chosen], self.seed, "links", abs(factor[chosen]))
+        self.network = replace(network, links=replace(links, factor=factor))
 
     def _strike_layer(self, lesion: Lesion, index: int) -> None:
         group = self.network.groups[index]
@@ -97,6 +106,11 @@ class Damage:
 
     def _cut_outgoing(self, lesion: Lesion, index: int) -> None:
         for projection in self.network.projections:
+            if projection.sender == index and isinstance(projection.form, Stored):
+                nodes = self.network.groups[projection.receiver].name
+                raise NetcError(
+                    f"{lesion.receiver} has no weights to {nodes} to cut; write {nodes}:remove_links"
+                )
             if projection.sender == index and isinstance(projection.form, Dense):
                 block = self.blocks[projection.form.block]
                 removed = lesion.removed(self.seed, self.network.groups[index].name, len(block))

@@ -8,12 +8,34 @@ from netc.ir.network import Network
 from netc.ir.phonology import Phonology, Syllable
 from netc.ir.ports import Manner
 from netc.ir.projections import Planned
-from netrun.engine.trials import Event, Showing
+from netrun.engine.responses import Readings
+from netrun.engine.trials import Event, Showing, Trials
 
 
-def plan_events(
-    network: Network, values: Mapping[str, float], output: Floats, showing: Showing
-) -> list[Event]:
+def with_plans(
+    network: Network, values: Mapping[str, float], trials: Trials, targets: Readings, primes: Readings
+) -> tuple[Trials, dict[int, str]]:
+    """The trials with the events of their plans, and why some cannot be spoken."""
+    output = network.task.reading
+    of_primes = iter(primes.activations[output])
+    planned = []
+    problems = {}
+    for place, (trial, target) in enumerate(zip(trials, targets.activations[output], strict=True)):
+        assert trial.target
+        events = list(trial.events)
+        try:
+            if trial.prime:
+                events += _events(network, values, next(of_primes), trial.prime)
+            if not targets.ended[place]:
+                raise NetcError(f"its reading did not end: {' '.join(targets.said[place][:12])} ...")
+            events += _events(network, values, target, trial.target)
+        except NetcError as error:
+            problems[place] = str(error)
+        planned.append(trial._replace(events=events))
+    return planned, problems
+
+
+def _events(network: Network, values: Mapping[str, float], output: Floats, showing: Showing) -> list[Event]:
     """The drive on each sound of a reading, given the output's activations as [step, unit]."""
     numbers = list(values.values())
     coding = network.codings[network.groups[network.task.reading].port]

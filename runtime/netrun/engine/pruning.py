@@ -15,11 +15,11 @@ from netrun.kernels.arrays import Array
 
 
 def pruned(network: Network, kept: Array) -> tuple[Network, Array]:
-    """The network with only the kept nodes and without its ports, and each old node's new number, or NONE."""
-    if kept.all():
-        return network, np.arange(len(kept))
+    """The network with only the kept nodes and without its ports, and each old row's new number, or NONE."""
     # Whole groups count on from the nodes. A gate of NONE finds the last of them, which is kept.
     rows = np.concatenate([kept, np.ones(len(network.groups), bool)])
+    if kept.all():
+        return network, np.arange(len(rows))
     before = np.concatenate([[0], np.cumsum(rows)]).astype(np.int32)
     links = network.links.chosen(np.flatnonzero(rows[network.links.sender]))
     links = links.chosen(np.flatnonzero(rows[links.receiver] & rows[links.gate]))
@@ -29,7 +29,8 @@ def pruned(network: Network, kept: Array) -> tuple[Network, Array]:
 
     def renumbered(state: State) -> State:
         routes = tuple(Route(int(before[r.valve]), r.destination) for r in state.routes if kept[r.valve])
-        return replace(state, node=NONE if state.node == NONE else int(before[state.node]), routes=routes)
+        node, stop = (int(before[n]) if n != NONE and kept[n] else NONE for n in (state.node, state.stop))
+        return replace(state, node=node, stop=stop, routes=routes)
 
     clock = replace(
         network.ticks, states=tuple(map(renumbered, network.ticks.states)), preset=(), versions=()
@@ -45,7 +46,7 @@ def pruned(network: Network, kept: Array) -> tuple[Network, Array]:
         frequency=network.frequency[kept],
         familiarity=network.familiarity[kept],
     )
-    return small, np.where(kept, before[: len(kept)], NONE)
+    return small, np.where(rows, before[:-1], NONE)
 
 
 def used_by(network: Network, stems: Collection[int]) -> Array:

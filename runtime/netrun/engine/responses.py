@@ -1,7 +1,9 @@
 """All that comes out of a network."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
+import numpy as np
 from attrs import Factory, define
 
 from netc.ir.alphabet import Word
@@ -23,6 +25,13 @@ class Outcome:
     decision_latency: float | None = None
 
 
+class Candidates(NamedTuple):
+    """Some word nodes, as [word, place]."""
+
+    units: Array
+    activations: Array
+
+
 @define
 class Readings:
     """What the layers made of each word."""
@@ -31,6 +40,7 @@ class Readings:
     ended: Array
     measures: dict[str, Array]
     activations: dict[int, list[Floats]] = Factory(dict)  # by probed group; each is [step, unit]
+    candidates: dict[int, Candidates] = Factory(dict)  # by group of word nodes that drives a pool
 
 
 @define
@@ -52,3 +62,7 @@ def merged(outcomes: Iterable[Outcome]) -> list[Outcome]:
             known.steps += new.steps
             known.first_run = min(known.first_run, new.first_run)
     return list(found.values())
+
+
+def joined(parts: Iterable[Candidates]) -> Candidates:
+    return Candidates(*map(np.concatenate, zip(*parts, strict=True)))

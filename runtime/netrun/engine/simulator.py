@@ -1,7 +1,7 @@
 """The one way to run a network: `Simulator(network, conditions).run(trials, runs, probes)`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from functools import lru_cache, partial
 
@@ -14,10 +14,12 @@ from netc.base.results import Row
 from netc.ir.morphology import Morphology
 from netc.ir.network import Network
 from netc.ir.parameters import Formula, calculate, written
-from netc.ir.task import NONWORD, WORD
+from netc.ir.phonology import Phonology
+from netc.ir.task import DECISION, NAMING, NONWORD, WORD
 from netrun.engine.conditions import Conditions
 from netrun.engine.damage import Damage
-from netrun.engine.plans import plan_events
+from netrun.engine.held import with_held
+from netrun.engine.plans import with_plans
 from netrun.engine.responses import Outcome, Readings, Responses, merged
 from netrun.engine.ticking import Playback, Ticker
 from netrun.engine.trials import Runs, Showing, Trial, Trials
@@ -62,6 +64,10 @@ class Simulator:
         self.overrides = (self.found.weights.overrides if self.found else {}) | conditions.parameters
         self.values = self.network.values(self.overrides)
         self.latency: Formula = (conditions.latency,) if conditions.latency else network.task.latency
+        self._lines = {
+            task: (self.values[f"{task}.intercept"], self.values[f"{task}.slope"])
+            for task in network.task.lines
+        }
         self.is_random = bool(conditions.lesions or (network.ticks.states and self.values["noise"]))
         self.seed = chosen_seed(conditions.seed, matters=self.is_random)
         self._made: Damage | None = None
@@ -84,6 +90,9 @@ class Simulator:
             about |= {"seed": weights.seed, "updates": weights.updates}
         if self.latency:
             about["latency_measure"] = written(self.latency)
+        if self._lines:
+            lines = (f"{task}: {a:g} + {b:g} * steps" for task, (a, b) in self._lines.items())
+            about["latency_measure"] = "; ".join(lines)
         if self.network.ticks.states:
             about |= {"seed": self.seed, "pairs": self.conditions.pairs, "lesions": lesions}
         elif lesions:
@@ -104,8 +113,10 @@ class Simulator:
             readings = self.read([trial.target for trial in trials], probes, runs.first, progress)
             return Responses(self._read_out(readings, runs), readings)
         responses = Responses([[] for _ in trials])
-        if self.found:
-            trials = self._planned(trials, responses, probes, runs.first)
+        if self.found and trials:
+            trials, responses.readings, responses.problems = self._as_read(
+                trials, probes, runs.first, progress
+            )
         by_stems = defaultdict(list)
         for place, trial in enumerate(trials):
             if place not in responses.problems:
@@ -118,7 +129,7 @@ class Simulator:
                 own, self.values, self.seed, runs, self.conditions.threads, report
             )
             for place, outcomes in zip(places, found, strict=True):
-                responses.outcomes[place] = outcomes
+                responses.outcomes[place] = self._in_milliseconds(outcomes)
         return responses
 
     def read(
@@ -127,21 +138,23 @@ class Simulator:
         probes: Collection[int] = (),
         run: int = 1,
         progress: Progress = no_progress,
+        asked: Mapping[int, Array] | None = None,
     ) -> Readings:
         """The layers alone."""
         ports = input_ports(self.network, needed_groups(self.network))
         symbols = {port: [showing.symbols[port] for showing in showings if showing] for port in ports}
-        return self._unroller.read(symbols, probes, run, progress)
+        return self._unroller.read(symbols, probes, run, progress, asked)
 
     def playback(self, trial: Trial, run: int) -> Playback:
         """One run of the pools, to record their nodes from."""
         if self.found:
-            responses = Responses([])
-            (trial,) = self._planned([trial], responses, (), run)
-            for problem in responses.problems.values():
+            (trial,), _, problems = self._as_read([trial], (), run, no_progress)
+            for problem in problems.values():
                 raise NetcError(f"{trial.stream[0]}: {problem}")
         ticker = self._ticker(trial.stems if self.conditions.pairs else frozenset())
-        return ticker.playback(trial, self.values, self.seed, run)
+        playback = ticker.playback(trial, self.values, self.seed, run)
+        self._in_milliseconds([playback.outcome])
+        return playback
 
     @property
     def usual_run(self) -> Runs:
@@ -202,29 +215,30 @@ class Simulator:
             responses.outcomes = list(map(merged, responses.outcomes))
         return responses
 
-    def _planned(self, trials: Trials, responses: Responses, probes: Collection[int], run: int) -> Trials:
-        """The trials with what the layers read as events. The readings and any problems go into the responses."""
+    def _as_read(
+        self, trials: Trials, probes: Collection[int], run: int, progress: Progress
+    ) -> tuple[Trials, Readings, dict[int, str]]:
+        """The trials with what the layers read as events, the targets' readings, and why some trials cannot run."""
         output = self.network.task.reading
-        responses.readings = self.read([trial.target for trial in trials], {output, *probes}, run)
-        primes = iter(self.read([trial.prime for trial in trials], [output], run).activations[output])
-        planned = []
-        for place, (trial, target) in enumerate(
-            zip(trials, responses.readings.activations[output], strict=True)
-        ):
-            assert trial.target
-            events = list(trial.events)
-            try:
-                if trial.prime:
-                    events += plan_events(self.network, self.values, next(primes), trial.prime)
-                if not responses.readings.ended[place]:
-                    raise NetcError(
-                        f"its reading did not end: {' '.join(responses.readings.said[place][:12])} ..."
-                    )
-                events += plan_events(self.network, self.values, target, trial.target)
-            except NetcError as error:
-                responses.problems[place] = str(error)
-            planned.append(trial._replace(events=events))
-        return planned
+        targets = self.read([trial.target for trial in trials], {output, *probes}, run, progress)
+        primed = [place for place, trial in enumerate(trials) if trial.prime]
+        # However unlike its target a prime is, it reaches the word nodes that the target is about to.
+        asked = {group: found.units[primed] for group, found in targets.candidates.items()}
+        primes = self.read([trials[place].prime for place in primed], [output], run, asked=asked)
+        problems: dict[int, str] = {}
+        if self.network.port(Phonology):
+            trials, problems = with_plans(self.network, self.values, trials, targets, primes)
+        return with_held(self._damage, self.values, trials, targets, primes), targets, problems
+
+    def _in_milliseconds(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """Where the source gives a task its line."""
+        naming, decision = self._lines.get(NAMING), self._lines.get(DECISION)
+        for outcome in outcomes if naming or decision else ():
+            if naming and outcome.latency is not None:
+                outcome.latency = naming[0] + naming[1] * outcome.latency
+            if decision and outcome.decision_latency is not None:
+                outcome.decision_latency = decision[0] + decision[1] * outcome.decision_latency
+        return outcomes
 
     def _read_out(self, readings: Readings, runs: Runs) -> list[list[Outcome]]:
         """Where nothing runs in time, the reading is the output, and formulas give its latency and decision."""

@@ -37,7 +37,8 @@ class _Variant:
         self._turns: list[int] = turns.tolist()
         self.network, self._numbers = pruned(whole, kept)
         self._preset = [Event(node, Manner.SET, NONE, 0, 0, 1.0) for node in whole.ticks.preset]
-        self._responses = {a.group: a.response for s in whole.ticks.states for a in s.areas if a.response}
+        self._responses = {a.group: a.response for a in whole.ticks.areas if a.response}
+        self._plans_whole = any(state.exit != NONE for state in whole.ticks.states)
         self.binder = Binder(self.network)
 
     def own(self, runs: Runs) -> Runs:
@@ -57,6 +58,13 @@ class _Variant:
         owners = np.repeat(
             np.arange(len(trials)), [len(self._preset) + len(trial.events) for trial in trials]
         )
+        if held := [trial.held for trial in trials if trial.held is not None]:
+            owners = np.concatenate([owners, np.repeat(np.arange(len(trials)), list(map(len, held)))])
+            order = np.argsort(owners, kind="stable")
+            events = np.concatenate([events, np.frombuffer(b"".join(own.tobytes() for own in held), EVENT)])[
+                order
+            ]
+            owners = owners[order]
         nodes = self._numbers[events["node"]]
         events["node"] = nodes
         return laid_out(keys, events[nodes != NONE], owners[nodes != NONE], _first_step(trials[0]), runs)
@@ -66,11 +74,18 @@ class _Variant:
         run = rounds * SHARES + self._turns[index] + 1
         said = tuple(map(self.network.names.__getitem__, count.said))
         latency = None if count.latency == NONE else count.latency
-        outcome = Outcome(said, count.stalled, latency, count.runs, count.steps, run)
-        if self._responses and said:
-            outcome.decision = self._responses.get(int(self.network.group_of[count.said[0]]), "")
+        stalled = count.stalled or (self._plans_whole and latency is None)  # it never came to its end
+        outcome = Outcome(said, stalled, latency, count.runs, count.steps, run)
+        if count.decision != NONE:
+            outcome.decision = self._response_of(count.decision)
+            outcome.decision_latency = count.decided_at
+        elif self._responses and said and not self.network.ticks.race:
+            outcome.decision = self._response_of(count.said[0])
             outcome.decision_latency = latency
         return outcome
+
+    def _response_of(self, node: int) -> str:
+        return self._responses.get(int(self.network.group_of[node]), "")
 
 
 @frozen(eq=False)
@@ -85,7 +100,7 @@ class Playback:
 
     @property
     def steps(self) -> range:
-        return range(self.items.first_step, self.count.steps + 1)
+        return range(self.items.first_step, max(self.count.steps, self.count.decided_at) + 1)
 
     def activations(self, nodes: Collection[int] | Array) -> Array:
         """As [step, node], just before each step's selection."""
@@ -160,4 +175,4 @@ class Ticker:
 
 
 def _first_step(trial: Trial) -> int:
-    return min(0, min(map(_ONSET, trial.events), default=0))
+    return min(0, trial.prime.onset if trial.prime else 0, *map(_ONSET, trial.events))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from netc.base import limits
 from netc.ir.alphabet import Word
+from netrun.kernels.arrays import Array
 
 FOREVER = 10 * limits.STEPS  # a duration
 
@@ -33,6 +34,7 @@ class Trial(NamedTuple):
     target: Showing | None = None
     prime: Showing | None = None
     stems: frozenset[int] = frozenset()  # the nodes that a network of pairs is cut down to
+    held: Array | None = None  # more events, as the kernel takes them: what the layers made of its words
 
 
 Trials = Sequence[Trial]

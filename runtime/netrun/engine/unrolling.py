@@ -1,6 +1,7 @@
 """Runs a network's layers on words, a step of output at a time, until each word ends."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
@@ -13,13 +14,14 @@ from netc.ir.alphabet import Word
 from netc.ir.arrays import Floats
 from netc.ir.groups import Maximum, Mix, Radial, Sum
 from netc.ir.network import Network
+from netc.ir.projections import Strongest
 from netc.ir.stages import Once
-from netc.ir.task import MEASURES, STRENGTH
+from netc.ir.task import LENGTH, MEASURES, STRENGTH
 from netrun.engine.array_rules import ArrayRule, Batch, MixRule, RadialRule
 from netrun.engine.damage import Damage
 from netrun.engine.packing import STEPS, Packing
 from netrun.engine.patterns import code_words, pattern_table
-from netrun.engine.responses import Readings
+from netrun.engine.responses import Readings, joined
 from netrun.kernels.arrays import Array
 from netrun.kernels.noise import stream_key
 from netrun.kernels.unrolled.layout import NO_UNIT, Objective, Sequences
@@ -34,9 +36,13 @@ Symbols = Mapping[int, Sequence[Word]]  # each word, at each input port
 
 
 def needed_groups(network: Network) -> set[int]:
-    """The layers that a reading or a measure depends on."""
+    """The layers that a reading, a measure or a pool depends on."""
     scalars = [index for index, group in enumerate(network.groups) if isinstance(group.rule, Sum | Maximum)]
-    return network.layout.feeders([network.task.reading, *scalars])
+    driving = [p.sender for p in network.projections if isinstance(p.form, Strongest)]
+    whole = [
+        i for i, group in enumerate(network.groups) if group.is_input and network.codings[group.port].whole
+    ]
+    return network.layout.feeders([network.task.reading, *scalars, *driving, *whole])
 
 
 def input_ports(network: Network, groups: Iterable[int]) -> list[int]:
@@ -89,9 +95,14 @@ class Unroller:
                 self._rules[network.layout.stage_of[index]] = MixRule(network, index)
 
     def read(
-        self, symbols: Symbols, probes: Collection[int] = (), run: int = 1, progress: Progress = no_progress
+        self,
+        symbols: Symbols,
+        probes: Collection[int] = (),
+        run: int = 1,
+        progress: Progress = no_progress,
+        asked: Mapping[int, Array] | None = None,
     ) -> Readings:
-        """The activations of the groups in `probes` are kept."""
+        """The activations of the groups in `probes` are kept, and those of the word nodes that are `asked` for."""
         # A word's noise goes by its symbols and the run, and not by how it was typed.
         suffix = f" {run}" if run > 1 else ""
         names = ["".join(word) + suffix for word in symbols[min(symbols)]]
@@ -101,11 +112,13 @@ class Unroller:
 
         def work(part: slice) -> Readings:
             own = {port: words[part] for port, words in symbols.items()}
-            return self._read_tile(self._batch(own, names[part], limits[part]), probes)
+            units = {group: units[part] for group, units in (asked or {}).items()}
+            return self._read_tile(self._batch(own, names[part], limits[part], units), probes)
 
         measures = {name: np.full(len(names), np.nan) for name in self._network.layout.measures()}
         whole = Readings([], np.zeros(len(names), bool), measures, {group: [] for group in probes})
         parts = list(_tiles(limits))
+        candidates = defaultdict(list)
         with threadpool_limits(1):
             for part, readings in zip(parts, in_order(work, parts, self._threads), strict=True):
                 whole.said += readings.said
@@ -114,10 +127,15 @@ class Unroller:
                     whole.measures[name][part] = values
                 for group in probes:
                     whole.activations[group] += readings.activations[group]
+                for group, found in readings.candidates.items():
+                    candidates[group].append(found)
                 progress(part.stop, len(names), "")
+        whole.candidates = {group: joined(found) for group, found in candidates.items()}
         return whole
 
-    def _batch(self, symbols: Symbols, names: Sequence[str], limits: Array) -> Batch:
+    def _batch(
+        self, symbols: Symbols, names: Sequence[str], limits: Array, asked: Mapping[int, Array]
+    ) -> Batch:
         if not hasattr(self._memory, "tile"):
             self._memory.tile = self._packing.new_tile()
         self._memory.tile.words[: len(names)] = np.arange(len(names))
@@ -126,7 +144,7 @@ class Unroller:
         words.first[self._port] = len(words.units) + np.cumsum(limits) - limits
         room = np.full((limits.sum(), words.units.shape[1]), NO_UNIT, np.int16)
         words = words._replace(units=np.concatenate([words.units, room]))
-        return Batch(self._packing, self._memory.tile, words, names, limits)
+        return Batch(self._packing, self._memory.tile, words, names, limits, symbols, asked)
 
     def _run(self, batch: Batch, groups: Iterable[int], step: int = 0) -> None:
         """Take the groups' stages, in order, from a step to the words' ends."""
@@ -153,6 +171,10 @@ class Unroller:
             elif groups[index].has_weights and isinstance(self._network.layout.clocks[index], Once):
                 sizes = abs(batch.rows(index)[: len(batch)])
                 readings.measures[f"{groups[index].name}.{STRENGTH}"] = sizes.mean(axis=1, dtype=float)
+            elif groups[index].is_input and self._network.codings[groups[index].port].whole:
+                lengths = list(map(len, batch.symbols[groups[index].port]))
+                readings.measures[f"{groups[index].name}.{LENGTH}"] = np.array(lengths, float)
+        readings.candidates = batch.candidates
         readings.activations = {index: self._probed(batch, index) for index in probes}
         return readings
 
@@ -215,7 +237,7 @@ class Unroller:
 def _pattern(words: Sequences, port: int, word: int, size: int) -> Floats:
     first = words.first[port, word]
     units = words.units[first : first + words.length[port, word]]
-    return (units[:, :, None] == np.arange(size)).any(axis=1).astype(np.float32)  # type: ignore[no-any-return]
+    return (units[:, :, None] == np.arange(size)).sum(axis=1, dtype=np.float32)  # type: ignore[no-any-return]
 
 
 def _tiles(limits: Array) -> Iterator[slice]:

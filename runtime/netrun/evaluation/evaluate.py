@@ -128,6 +128,8 @@ def evaluate(
             items += _rows(frame.assign(seed=subject.seed) if len(subjects) > 1 else frame)
 
     about = first.provenance | {"latencies": people.name if people else ""}
+    if people and columns and columns.half:
+        about["half"] = columns.half
     headings: tuple[str, ...] = COLUMNS
     if len(subjects) > 1:
         for key in ("weights", "weights_hash", "seed"):

@@ -7,6 +7,7 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from netc.base.errors import listing
+from netrun.evaluation import yardstick
 from netrun.evaluation.findings import AGREES, MODEL, OPPOSITE, PEOPLE, Finding, finding, tally
 from netrun.evaluation.latency_tables import CHECKED
 from netrun.evaluation.people import People
@@ -14,7 +15,6 @@ from netrun.evaluation.statistics import Estimate, correlation, dummies, effect,
 from netrun.evaluation.subject import PAPERS_MEASURE, Subject
 from netrun.kernels.arrays import Array
 
-YARDSTICK = ("log_frequency", "length", "old20")
 VARIABLES = (
     *("log_frequency", "length", "syllables", "orthographic_n", "phonological_n", "old20", "pld20"),
     *("onset_consistency", "rime_consistency", "levenshtein_consistency", "stress_typicality"),
@@ -35,6 +35,7 @@ class _Comparison:
     latencies: pd.DataFrame  # a column for each source
 
     def where(self, chosen: pd.Series) -> "_Comparison":
+        chosen = chosen.loc[self.items.index]
         return _Comparison(self.items[chosen], self.latencies[chosen])
 
     def complete(self) -> "_Comparison":
@@ -47,6 +48,7 @@ def latency_findings(
 ) -> Iterator[Finding]:
     """`items` are the training words, and `rivals` has a column of latencies for each other model."""
     items = _one_for_each_spelling(items)
+    weights = subject.fitted_values
     naming = rivals.loc[items.index]
     naming.insert(0, MODEL, items["latency"])
     if people and "naming" in people.latencies:
@@ -54,12 +56,14 @@ def latency_findings(
         yield from _effects(_Comparison(items, sources))
         if PAPERS_MEASURE in items and subject.provenance.get("latency_measure") != PAPERS_MEASURE:
             sources["model, by the paper's measure"] = items[PAPERS_MEASURE]
-        yield from _against_people("naming", _Comparison(items, sources), items["correct"], people)
+        yield from _against_people("naming", _Comparison(items, sources), items["correct"], people, weights)
     else:
         yield from _effects(_Comparison(items, naming))
     if people and "decision" in people.latencies:
         sources = pd.DataFrame({MODEL: items["decision_latency"], PEOPLE: items["people_decision"]})
-        yield from _against_people("decision", _Comparison(items, sources), items["called_word"], people)
+        yield from _against_people(
+            "decision", _Comparison(items, sources), items["called_word"], people, weights
+        )
     if people:
         yield from _checks(items, people)
 
@@ -70,7 +74,7 @@ def _one_for_each_spelling(items: pd.DataFrame) -> pd.DataFrame:
     return right_first[~right_first["word"].map(str.lower).duplicated()].sort_index()
 
 
-def _lengths(items: pd.DataFrame) -> dict[str, pd.Series]:
+def lengths(items: pd.DataFrame) -> dict[str, pd.Series]:
     """The words of each length in syllables, and all together if there are several lengths."""
     if not items["syllables"].any():  # the network has no vowels to count
         return {"all": items["syllables"] == 0}
@@ -81,7 +85,9 @@ def _lengths(items: pd.DataFrame) -> dict[str, pd.Series]:
     return found
 
 
-def _against_people(task: str, words: _Comparison, right: pd.Series, people: People) -> Iterator[Finding]:
+def _against_people(
+    task: str, words: _Comparison, right: pd.Series, people: People, weights: int
+) -> Iterator[Finding]:
     items = words.items
     timed = words.latencies[PEOPLE].notna()
     listed = people.latencies[task]
@@ -96,35 +102,46 @@ def _against_people(task: str, words: _Comparison, right: pd.Series, people: Peo
     yield tally(task, "matched, with no morphemes in the table", matched["morphemes"].isna().sum())
     yield tally(task, "matched, with no part of speech in the table", (matched["part_of_speech"] == "").sum())
 
-    for name, members in _lengths(items).items():
-        yield from _variance(task, name, words.where(members & right).complete(), "no matched words")
-    for name, members in _lengths(items).items():
-        simple = words.where(members & right & (items["morphemes"] == 1)).complete()
+    words = words.where(right).complete()
+    fair = yardstick.predictions(words.items, words.latencies[PEOPLE], weights)
+    words = _Comparison(words.items.assign(yardstick=fair), words.latencies)
+    for name, members in lengths(items).items():
+        yield from _variance(task, name, words.where(members), weights, "no matched words")
+    for name, members in lengths(items).items():
+        simple = words.where(members & (items["morphemes"] == 1))
         yield from _variance(
-            task, f"{name}, monomorphemic", simple, "no matched word has a morpheme count of 1"
+            task, f"{name}, monomorphemic", simple, weights, "no matched word has a morpheme count of 1"
         )
 
 
-def _variance(task: str, name: str, words: _Comparison, if_empty: str) -> Iterator[Finding]:
+def _variance(task: str, name: str, words: _Comparison, weights: int, if_empty: str) -> Iterator[Finding]:
     if words.items.empty:
         yield finding(task, name, "without onset", _NO_WORDS, note=if_empty)
         return
     human = words.latencies[PEOPLE].to_numpy()
-    for source, latency in words.latencies.drop(columns=PEOPLE).items():
-        yield finding(task, name, "without onset", explained(human, [latency.to_numpy()]), source)
-    variables = words.items[list(YARDSTICK)].to_numpy()
-    known = np.isfinite(variables).all(axis=1)
-    yardstick = explained(human[known], list(variables[known].T))
-    yield finding(task, name, "without onset", yardstick, "regression", "on log frequency, length and OLD20")
+    predictors = {source: times.to_numpy()[:, None] for source, times in words.latencies.items()}
+    del predictors[PEOPLE]
+    predictors["regression"] = words.items[list(yardstick.USUAL)].to_numpy()
+    predictors[f"{weights} weights"] = words.items[["yardstick"]].to_numpy()
+    predictors[f"{weights} weights, refitted"] = yardstick.terms(words.items, weights)
+    onsets = np.array(dummies(words.items["onset"].tolist())).reshape(-1, len(human)).T
+    for source, columns in predictors.items():
+        note = "on log frequency, length and OLD20" if source == "regression" else ""
+        yield finding(task, name, "without onset", _explained(human, columns), source, note)
     if task == "naming":
-        onset = dummies(words.items["onset"].tolist())
-        both = explained(human, [words.latencies[MODEL].to_numpy(), *onset])
-        yield finding(task, name, "with onset", both, note="the first phoneme as a factor")
-        yield finding(task, name, "with onset", explained(human, onset), "onset alone")
+        for source, columns in predictors.items():
+            both = _explained(human, np.hstack([columns, onsets]))
+            yield finding(task, name, "with onset", both, source, "the first phoneme as a factor")
+        yield finding(task, name, "with onset", _explained(human, onsets), "onset alone")
+
+
+def _explained(human: Array, columns: Array) -> Estimate:
+    known = np.isfinite(columns).all(axis=1)
+    return explained(human[known], list(columns[known].T))
 
 
 def _effects(words: _Comparison) -> Iterator[Finding]:
-    for name, members in _lengths(words.items).items():
+    for name, members in lengths(words.items).items():
         chosen = words.where(members & words.items["correct"]).complete()
         sources: dict[str, Array] = {source: times.to_numpy() for source, times in chosen.latencies.items()}
         for variable in VARIABLES:

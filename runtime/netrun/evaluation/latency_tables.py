@@ -65,8 +65,11 @@ class Columns:
     trim_sd: float = 0  # from the word's mean; 0 for none
     unit: str | None = None  # one of UNITS
     rows: str | None = None  # one of ROWS
+    half: int | None = None  # 1 or 2: use only that half of the words
 
     def __attrs_post_init__(self) -> None:
+        if self.half not in (None, 1, 2):
+            raise UsageError(f"the half of the words is 1 or 2, and not {self.half}")
         if not 0 <= self.trim[0] < self.trim[1] or not self.trim_sd >= 0:
             raise UsageError(
                 "trimming needs LOW:HIGH in ms with LOW below HIGH, and a number of SDs that is 0 or more"

@@ -9,7 +9,7 @@ import pandas as pd
 from attrs import Factory, frozen
 
 from netc.base.errors import NetcError
-from netc.base.files import PathLike
+from netc.base.files import PathLike, digest
 from netc.base.tables import InputTable, read_table
 from netrun.evaluation.latency_tables import CHECKED, Columns, LatencyTable, read_latency_table
 from netrun.evaluation.units import Scale, scale_of
@@ -43,6 +43,11 @@ class People:
 def _by_lower_case(words: Sequence[str]) -> dict[str, str]:
     """Where a table has both March and march, the corpus's word is the one in lower case."""
     return {word.lower(): word for word in sorted(dict.fromkeys(words), key=str.islower)}
+
+
+def half_of(word: str) -> int:
+    """1 or 2, by a hash of its spelling, so that a word is in the same half of every table."""
+    return 1 + int(digest(word.lower()), 16) % 2
 
 
 def read_people(path: PathLike, columns: Columns, tasks: Sequence[str] = ("naming",)) -> People:
@@ -105,6 +110,8 @@ def _means(found: LatencyTable, task: str, columns: Columns, counts: Counter[str
             left_out["without a word"] += 1
         elif preferred[word.lower()] != word:
             left_out["also listed in another letter case"] += 1
+        elif columns.half not in (None, half_of(word)):
+            left_out["in the other half"] += 1
         elif value is None:
             left_out["without a latency"] += 1
         elif correct is None:

@@ -15,6 +15,7 @@ from netc.ir.task import WORD
 from netc.ir.weights import CurvePoint
 from netrun.engine.responses import Outcome, Responses
 from netrun.engine.simulator import Simulator
+from netrun.evaluation.yardstick import fitted_values
 from netrun.tasks.items import NO_COMPETITOR, Item, Request
 from netrun.tasks.job import spelled, task_of
 from netrun.tasks.naming import remarks, require_decisions
@@ -39,6 +40,7 @@ class Subject:
         self.provenance: Row = simulator.provenance()
         self.seed: int = simulator.found.weights.seed if simulator.found else simulator.seed
         self.curve: Sequence[CurvePoint] = simulator.found.weights.curve if simulator.found else ()
+        self.fitted_values = fitted_values(network)
         self.says_stress = isinstance(task, Reading) and task.output.stress
         if isinstance(task, Reading):
             self.corpus = network.corpus
@@ -96,12 +98,12 @@ class Subject:
             }
         )
 
-    def read_set(self, name: str) -> pd.DataFrame:
-        """word, said, target (both tuples), correct, latency and the measures, for `corpus.distinct_rows(name)`.
+    def read_set(self, name: str, rows: list[int] | None = None) -> pd.DataFrame:
+        """word, said, target (both tuples), correct, latency and the measures, for a set's distinct rows, or some.
 
         If the network makes decisions, the training set has called_word and decision_latency too.
         """
-        rows = self.corpus.distinct_rows(name)
+        rows = self.corpus.distinct_rows(name) if rows is None else rows
         responses, outcomes = self._run(self._items(rows))
         said = [self._symbols(outcome.said) for outcome in outcomes]
         targets = self.corpus.symbols(self.spoken.column, rows)

@@ -124,7 +124,7 @@ def fit(
         raise UsageError(unknown("criterion", criterion, CRITERIA))
     require_range("runs", runs, 100, limits.RUNS)
     network, overrides, threads = netc.load(network), dict(parameters or {}), thread_count(threads)
-    ranges = _ranges(network, overrides, free)
+    ranges = free_ranges(network, overrides, free)
     categories, observations = read_observations(
         table, task_of(network).categories, Observed(trials, numbers, columns or {}), list(network.values())
     )
@@ -175,7 +175,7 @@ def fit(
     )
 
 
-def _ranges(
+def free_ranges(
     network: Network, overrides: Mapping[str, float], free: Mapping[str, tuple[float, float]] | None
 ) -> dict[str, tuple[float, float]]:
     declared = {p.name: p.free for p in network.parameters if p.free and p.name not in overrides}

@@ -14,7 +14,8 @@ _NOTES = {
         "* p < .05. ! The sign is opposite to people's. An interaction's figure is what it adds to R² once both variables are in."
     ],
     "naming": [
-        "The regression is on log frequency, length and OLD20. Words that the model misread are left out."
+        "The regression is on log frequency, length and OLD20. Words that the model misread are left out.",
+        "The one with as many weights as the model has fitted values is fitted once to all words, or refitted to each set.",
     ],
 }
 

@@ -30,6 +30,12 @@ def describe_fit(table: Table) -> str:
     return aligned([table.columns[0], *free, "rmsd", "log likelihood", "non-naming", "flags"], lines)
 
 
+def describe_latency_fit(table: Table) -> str:
+    (row,) = table
+    cells = [[name, f"{value:.4g}" if isinstance(value, float) else value] for name, value in row.items()]
+    return aligned(["name", "value"], [[name, str(value)] for name, value in cells if value != ""])
+
+
 def plot_fit(table: Table, path: PathLike, *, force: bool = False) -> None:
     """Predicted against observed proportions and, with two free parameters, where each row lies."""
     rows, free = [row for row in table if not row.get("problem")], table.summary["free"]

@@ -14,7 +14,7 @@ from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table
 from netc.ir.network import Network
 from netc.ir.parameters import written
-from netc.ir.task import NONWORD, STALLED, WORD
+from netc.ir.task import DECISION, NAMING, NONWORD, STALLED, WORD
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import Lesion
 from netrun.engine.responses import Outcome
@@ -23,8 +23,6 @@ from netrun.tasks import latencies, rows
 from netrun.tasks.bulk import without_collection
 from netrun.tasks.items import Item, Wanted, overridden, words_from
 from netrun.tasks.job import Job, Result, spelled
-
-NAMING, DECISION = "naming", "decision"  # kinds of result
 
 _OVER_RUNS = ("count", "runs", "rate", "rate_low", "rate_high", *latencies.COLUMNS[1:])
 
@@ -110,6 +108,9 @@ def decide(
     require_decisions(job.network, outcomes)
     for outcome in outcomes:
         outcome.latency = outcome.decision_latency
+        if job.network.ticks.race:  # what the chains made of the string meanwhile is beside the point
+            outcome.said = (outcome.decision,) if outcome.decision else ()
+            outcome.stalled = not outcome.decision
     table = (_each_run if each_run else _by_answer)(_DECISION, job, simulator, results)
     if each_run:
         _mark_decisions(table, job, results)

@@ -22,6 +22,7 @@ class Responding(Task):
         self._primes = self._targets | {prime.name: prime for prime in patterns.primes}
         self._slots = (network.port(Slots) or Slots(())).groups
         areas = [area for state in network.ticks.states if state.kind == Kind.SAY for area in state.areas]
+        areas += network.ticks.race
         self._says_no = network.decides
         nodes = (node for area in areas if area.response != NONWORD for node in network.nodes_of(area.group))
         self._words = {network.names[node]: float(network.frequency[node]) for node in nodes}

@@ -46,14 +46,14 @@ def set_activation(net: Net, block: Block, node: Index, mask: Lanes, value: Lane
 
 
 @inline
-def most_active(net: Net, block: Block, state: Any) -> Lanes:
-    """The winner in a state's areas, or NONE if no node is above its floor and criterion.
+def most_active(net: Net, block: Block, first_area: int, last_area: int) -> Lanes:
+    """The winner in some areas, or NONE if no node is above its floor and criterion.
 
     Of several areas, that whose winner is furthest above wins. A tie goes to the first.
     """
     winner = splat(NONE)
     widest = splat(0.0)
-    for number in range(state.first_area, state.last_area):
+    for number in range(first_area, last_area):
         area = net.areas[number]
         pool = net.pools[area.pool]
         bar = max(pool.floor, area.criterion)
@@ -95,18 +95,21 @@ def pulse(net: Net, block: Block, winner: Lanes, left: Lanes) -> None:
 
 
 @inline
-def say(block: Block, outputs: Outputs, base: int, winner: Lanes, mask: Lanes, step: int) -> None:
-    store(block.winner, 0, winner)
+def say(block: Block, outputs: Outputs, base: int, state: Any, mask: Lanes, step: int) -> None:
+    """Output the winners. A response starts with its first node or, if it is planned whole, at its end."""
     speaking = lane_bits(mask)
-    if base == 0 and speaking & 1 and outputs.length[0] < WORD_LENGTH:
-        outputs.said_at[outputs.length[0]] = step
     for lane in range(WIDTH):
         if speaking >> lane & 1:
             run = np.uint64(base + lane)
-            if outputs.length[run] == 0:
+            if block.winner[lane] == state.stop:
+                outputs.latency[run] = step
+                continue
+            if outputs.length[run] == 0 and state.exit == NONE:
                 outputs.latency[run] = step
             if outputs.length[run] < WORD_LENGTH:
                 outputs.said[run, np.uint64(outputs.length[run])] = block.winner[lane]
+                if run == 0:
+                    outputs.said_at[outputs.length[0]] = step
             outputs.length[run] += 1
 
 
@@ -115,14 +118,29 @@ def select(net: Net, block: Block, outputs: Outputs, base: int, state: Any, mask
     """End a control node's period. The result is the runs that found a winner, or needed none."""
     if state.kind > Kind.SAY.value:
         return mask
-    winner = most_active(net, block, state)
+    winner = most_active(net, block, state.first_area, state.last_area)
+    store(block.winner, 0, winner)
     found = mask & (winner != NONE)
     if state.kind == Kind.SAY.value:
-        say(block, outputs, base, winner, found, step)
+        say(block, outputs, base, state, found, step)
     pulse(net, block, winner, found)
     if state.lower == NONE or state.boost > -np.inf:
         inhibit(net, block, winner, found, state.boost)
     return found
+
+
+@inline
+def race(net: Net, block: Block, outputs: Outputs, base: int, step: int) -> None:
+    """End the race beside the chains, in the runs where a node has passed its criterion."""
+    winner = most_active(net, block, net.first_in_race, len(net.areas))
+    won = (load(block.undecided, 0) > 0.0) & (winner != NONE)
+    store(block.winner, 0, winner)
+    put(block.undecided, 0, won, splat(0.0))
+    deciding = lane_bits(won)
+    for lane in range(WIDTH):
+        if deciding >> lane & 1:
+            outputs.decision[base + lane] = block.winner[lane]
+            outputs.decided_at[base + lane] = step
 
 
 @inline
@@ -149,6 +167,8 @@ def at_control(
     put(block.due, 0, active ^ done, splat(step + max(1, state.duration)))
     if state.lower == NONE:
         leave(block, state, done)
+        if state.stop != NONE:
+            put(block.state, 0, done & (load(block.winner, 0) == state.stop), splat(state.exit))
     else:
         put(block.caller, state.lower_end, done, splat(index))
         put(block.state, 0, done, splat(state.lower))
@@ -196,7 +216,7 @@ def at_end(net: Net, block: Block, outputs: Outputs, base: int, index: int, here
     else:
         state = net.states[caller]
         if state.first_area < state.last_area and state.boost == -np.inf:
-            inhibit(net, block, most_active(net, block, state), mask, state.boost)
+            inhibit(net, block, most_active(net, block, state.first_area, state.last_area), mask, state.boost)
         leave(block, state, mask)
 
 

@@ -40,7 +40,7 @@ LINK = record([("other", "u4"), ("gate", "i4"), ("weight", "f4")])
 STATE = record(
     [
         *((name, "i4") for name in ("kind", "node", "lower", "lower_end", "next", "duration")),
-        *((name, "i4") for name in ("first_area", "last_area", "first_route", "last_route")),
+        *((name, "i4") for name in ("first_area", "last_area", "first_route", "last_route", "stop", "exit")),
         ("boost", "f4"),  # minus infinity, if the source gives none
     ]
 )
@@ -63,6 +63,7 @@ class Net(NamedTuple):
     first_link: Array  # [node * 3 + timing]
     states: Array  # STATE
     areas: Array  # AREA
+    first_in_race: int  # the areas from here on make a decision beside the chains
     routes: Array  # ROUTE
     noisy_pairs: Array  # even nodes that are noisy, or whose next node is
     begin: int  # steps before the chains start
@@ -98,6 +99,7 @@ class Block(NamedTuple):
     caller: Array  # [end state, lane]: the state that went down into the chain
     arrived: Array  # [state, lane]: the step at which the run first came there
     winner: Array  # [lane]
+    undecided: Array  # [lane]: 1 while its race goes on
 
 
 class Outputs(NamedTuple):
@@ -106,7 +108,9 @@ class Outputs(NamedTuple):
     steps: Array  # [run]
     latency: Array  # [run]: the step of its first output, or NONE
     stalled: Array  # [run]
-    signature: Array  # [run]: a hash of the item, the output, its latency and whether it stalled
+    decision: Array  # [run]: the node that won the race beside the chains, or NONE
+    decided_at: Array  # [run]
+    signature: Array  # [run]: a hash of the item and of all the above but its steps
     traced: Array  # nodes to record, of the first run
     trace: Array  # [step, traced]
     said_at: Array  # [position]: the step at which the first run said it
@@ -128,6 +132,7 @@ def new_block(net: Net) -> Block:
         caller=aligned((len(net.states), WIDTH)),
         arrived=aligned((len(net.states), WIDTH)),
         winner=aligned(WIDTH),
+        undecided=aligned(WIDTH),
     )
 
 
@@ -139,6 +144,8 @@ def new_outputs(runs: int, traced: Array | None = None, steps: int = 0) -> Outpu
         np.empty(runs, np.int32),
         np.empty(runs, np.int32),
         np.empty(runs, np.bool_),
+        np.empty(runs, np.int32),
+        np.empty(runs, np.int32),
         np.empty(runs, np.uint64),
         nodes,
         np.zeros((steps + 1, len(nodes)), np.float32),

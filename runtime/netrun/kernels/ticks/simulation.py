@@ -7,7 +7,7 @@ from netc.ir.arrays import NONE
 from netrun.kernels.jit import inline, kernel
 from netrun.kernels.lanes import WIDTH, lane_bits, load, store
 from netrun.kernels.noise import scramble
-from netrun.kernels.ticks.control import advance
+from netrun.kernels.ticks.control import advance, race
 from netrun.kernels.ticks.inputs import drive, impose
 from netrun.kernels.ticks.layout import NEVER, Block, Items, Net, Outputs
 from netrun.kernels.ticks.resting import rest
@@ -19,6 +19,7 @@ def enter(net: Net, items: Items, block: Block, outputs: Outputs, base: int, fir
     """Put the job's runs from `first` into the lanes. Their rows in the outputs start at `base`."""
     store(block.state, 0, 0.0)
     store(block.due, 0, NEVER)
+    store(block.undecided, 0, 0.0)
     for state in range(len(net.states)):
         store(block.caller, state * WIDTH, NONE)
         store(block.arrived, state * WIDTH, NEVER)
@@ -28,6 +29,9 @@ def enter(net: Net, items: Items, block: Block, outputs: Outputs, base: int, fir
         block.keys[0, lane], block.keys[1, lane] = np.uint32(key), np.uint32(key >> np.uint64(32))
         block.item[lane] = item
         block.due[lane] = net.begin
+        block.undecided[lane] = net.first_in_race < len(net.areas)
+        outputs.decision[base + lane] = NONE
+        outputs.decided_at[base + lane] = NONE
         outputs.length[base + lane] = 0
         outputs.latency[base + lane] = NONE
         outputs.steps[base + lane] = net.limit
@@ -49,6 +53,8 @@ def sign(outputs: Outputs, run: int, item: int) -> None:
     outputs.length[run] = min(outputs.length[run], WORD_LENGTH)
     signature = scramble(np.uint64(2 * item + outputs.stalled[run]), 0)
     signature = scramble(signature, outputs.latency[run])
+    if outputs.decision[run] != NONE:
+        signature = scramble(scramble(signature, outputs.decision[run]), outputs.decided_at[run])
     for position in range(outputs.length[run]):
         signature = scramble(signature, outputs.said[run, position])
     outputs.signature[run] = signature
@@ -71,10 +77,12 @@ def simulate(net: Net, items: Items, block: Block, outputs: Outputs, first: int,
             if step <= items.imposed_until:
                 impose(net, items, block, lanes, step, False)
             record(block, outputs, step - items.first_step)
+            if step >= 0 and lane_bits(load(block.undecided, 0) > 0.0):
+                race(net, block, outputs, base, step)
             advance(net, block, outputs, base, step)
             if items.has_cues:
                 impose(net, items, block, lanes, step, True)
-            if lane_bits(load(block.due, 0) < NEVER) == 0:
+            if lane_bits((load(block.due, 0) < NEVER) | (load(block.undecided, 0) > 0.0)) == 0:
                 break
         for lane in range(lanes):
             sign(outputs, base + lane, block.item[lane])
