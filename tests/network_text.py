@@ -11,7 +11,7 @@ from netc.ir.morphology import Morphology
 from netc.ir.parameters import written
 from netc.ir.phonology import Phonology
 from netc.ir.ports import Patterns, Slots
-from netc.ir.projections import Bias, Dense, Listed, Planned, Pooled
+from netc.ir.projections import Bias, Dense, Listed, Planned, Pooled, Stepped, Strongest
 from netc.ir.stages import Kind, Symbols, Ticks
 
 USUAL = dict.fromkeys(DYNAMICS, 0) | {"ceiling": 1, "noisiness": 1}
@@ -111,6 +111,11 @@ class NetworkText:
                 return joined(
                     f"syllable {syllable}", f"slots {sizes}", self.given(weight=weight, evidence=evidence)
                 )
+            case Strongest(weight, count):
+                return self.given(weight=weight, strongest=count)
+            case Stepped(step, evidence, confidence, temperature, count):
+                settings = {"evidence": evidence, "confidence": confidence, "temperature": temperature}
+                return joined(f"step {step}", self.given(**settings, strongest=count))
         return type(projection.form).__name__.lower()
 
     def links(self, projection):
@@ -135,11 +140,13 @@ class NetworkText:
         match stage.clock:
             case Symbols(port, reverse):
                 yield f"symbols of port {port}{' reversed' if reverse else ''}: {groups}"
-            case Ticks(states, preset, lead, versions):
+            case Ticks(states, preset, lead, versions, race):
                 settings = ("noise", "limit", "delay", "prime.soa", "prime.duration", "prime.strength")
                 run = joined(*(f"{name} {self.values[name]:g}" for name in settings))
                 yield f"ticks: {len(stage.groups)} pools, {run}, lead {lead}, preset {self.nodes(preset)}"
                 yield from (f"  {number} {self.state(state)}" for number, state in enumerate(states))
+                if race:
+                    yield f"  beside them: {joined(*map(self.area, race))}"
                 for version in versions:
                     yield f"  version {version.name}: {version.share} in 1000, without [{self.nodes(version.without)}]"
             case _:
@@ -152,20 +159,21 @@ class NetworkText:
             return "junction: " + joined(
                 *(f"{self.network.names[r.valve]} -> {r.destination}" for r in state.routes)
             )
-        areas = (
-            f"in {self.names[area.group]} {self.given(above=area.criterion)} {area.response}".strip()
-            for area in state.areas
-        )
+        areas = map(self.area, state.areas)
         lower = "" if state.lower == NONE else f"through {state.lower}"
         details = joined(*areas, self.given(after=state.duration, boosting=state.boost), lower)
-        return f"{named(state.kind)} {self.network.names[state.node]}: {details} -> {state.next}"
+        stop = "" if state.stop == NONE else f", or at {self.network.names[state.stop]} -> {state.exit}"
+        return f"{named(state.kind)} {self.network.names[state.node]}: {details} -> {state.next}{stop}"
+
+    def area(self, area):
+        return f"in {self.names[area.group]} {self.given(above=area.criterion)} {area.response}".strip()
 
     def port(self, port):
         match port:
             case Coding():
                 options = (
                     o
-                    for o in ("clusters", "bigrams", "stress", "end", "softmax", "ahead")
+                    for o in ("clusters", "bigrams", "stress", "end", "softmax", "ahead", "whole")
                     if getattr(port, o)
                 )
                 yield f"{port.role} of {joined(port.alphabet.column, *options)}: {some(port.units, 12)}"
@@ -213,6 +221,10 @@ class NetworkText:
         if task.reading != NONE:
             yield f"reads {self.names[task.reading]}, {self.given(threshold=task.threshold)}"
         yield f"latency: {written(task.latency) if task.latency else 'the first output'}"
+        for name, line in task.lines.items():
+            yield f"{name}: {self.given(intercept=line.intercept, slope=line.slope)}"
+        for given in task.inputs:
+            yield f"every target: {named(given.manner)} {self.nodes(given.nodes)} at {written(given.measured)}"
         if task.decision:
             yield from (
                 f"{name}: {written(getattr(task.decision, name))}" for name in ("evidence", "word", "nonword")

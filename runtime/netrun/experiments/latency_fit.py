@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 from attrs import evolve
+from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
 import netc
@@ -116,6 +117,8 @@ def fit_latencies(
             f"{people.name}: {comparison.times.count().min():,} of its words are training words of {network.name} "
             f"with a latency; {len(ranges) + 2} values need at least {_WORDS_A_VALUE} each"
         )
+    if first.found:  # so that they are not looked for again at each new value of a layer's setting
+        network = replace(network, weights=first.found.weights)
     kept = Kept()
     tried = 0
 

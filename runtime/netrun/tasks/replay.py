@@ -18,6 +18,7 @@ from netrun.engine.unrolling import needed_groups
 from netrun.tasks.job import Job
 
 _FAINT = 0.05  # a node that stays below this took no part
+_LEADERS = 3
 
 
 def watchable_layers(network: Network) -> list[int]:
@@ -69,6 +70,10 @@ def leading_nodes(playback: Playback, most: int) -> list[int]:
             took_part[[route.valve for route in state.routes]] = took_part[beside].any()
     said = list(playback.count.said)
     took_part[said] = True
-    peaks[said] = np.inf
     nodes = np.flatnonzero(took_part)
+    # Pools differ in scale, so each one's leaders come before any other's followers.
+    for group in np.unique(network.group_of[nodes]):
+        own = nodes[network.group_of[nodes] == group]
+        peaks[own[np.argsort(-peaks[own], kind="stable")[:_LEADERS]]] = np.finfo(peaks.dtype).max
+    peaks[said] = np.inf
     return sorted(nodes[np.argsort(-peaks[nodes], kind="stable")[:most]].tolist())
