@@ -41,6 +41,8 @@ TARGETS = {
 PRIMED = {
     "picture_word": ("cat", "dog"),
     "reading_aloud": ("blape", "blame"),
+    "dual_route": ("yacht", "yatch"),
+    "good/cascade": ("tait", "tam"),
     "good/leaky_pool": ("left", "right"),
     "good/planned": ("mati", "tam"),
     "good/primes": ("left", "arrow"),
@@ -62,8 +64,8 @@ INPUTS = {
     "good/speller": ["tam", "mati", "t ˈi m a"],
 }
 MADE_UP = ["at", "tait", "mat", "imma"]
-UNSHIPPED = ("bisyllabic_paper", "monosyllabic_paper", "elman")
-LARGE = ("lexical", "dual_route")  # each use rebuilds 42,704 word nodes
+UNSHIPPED = ("elman",)
+LARGE = ("lexical",)  # each use rebuilds 42,704 word nodes
 
 
 def results(models=MODELS):
@@ -147,7 +149,7 @@ def recognition(network):
 
 def priming(model, network):
     target, prime = PRIMED[model]
-    if model == "good/planned":
+    if model in ("good/planned", "good/cascade"):
         network = netrun.train(network, seed=1, threads=1, save=False)
     for name, options in {
         "noise-free": {"noise": 0},
@@ -156,6 +158,10 @@ def priming(model, network):
         "primed late": {"noise": 0.03, "runs": 300, "prime": prime, "soa": -2},
     }.items():
         yield name, outputs(netrun.produce(network, target, seed=7, **options), "category")
+    if network.decides and model != "good/race":
+        words = MADE_UP if model in PROGRAMS else WORDS
+        yield "readings", by_label(netrun.name(network, words), "word", "pronunciation", "latency")
+        yield "decisions", by_label(netrun.decide(network, words), "word", "decision", "latency")
 
 
 def reading(model, network):

@@ -12,7 +12,12 @@ import netrun
 from netc.syntax.loader import bundled_folder
 from netrun.engine.conditions import Conditions
 from netrun.engine.simulator import Simulator
+from netrun.evaluation.effects import contrasts, effect_findings
+from netrun.evaluation.findings import AGREES
+from netrun.evaluation.stimuli import stimuli
+from netrun.evaluation.subject import Subject
 from netrun.tasks.accuracy import read_rows
+from netrun.tasks.items import Request
 
 NONWORDS = {
     **{
@@ -60,7 +65,13 @@ def test_the_shipped_weights_are_small():
 
 @pytest.mark.parametrize(
     ("name", "training", "withheld", "nonwords"),
-    [("monosyllabic", 0.974, None, 0.9), ("bisyllabic", 0.998, 0.58, 0.9), ("reader", 0.99, 0.72, 0.95)],
+    [
+        ("monosyllabic_paper", 0.974, None, 0.8),
+        ("bisyllabic_paper", 0.998, 0.45, 0.7),
+        ("monosyllabic", 0.974, None, 0.9),
+        ("bisyllabic", 0.998, 0.58, 0.9),
+        ("reader", 0.99, 0.72, 0.95),
+    ],
 )
 def test_accuracy(name, training, withheld, nonwords):
     accuracy = {row["set"]: row["accuracy"] for row in netrun.accuracy(name)}
@@ -103,6 +114,17 @@ def test_autoencoders_prefer_well_formed_strings(name):
     assert copied(spliced) > copied([chance.sample(word, len(word)) for word in spliced]) + 0.3
 
 
+def test_the_large_model_reads_its_words_and_some_nonwords_by_analogy():
+    network = netc.load("lexical")
+    words = [network.corpus.words[row] for row in network.corpus.rows()[::40]]
+    table = netrun.name(network, [*words, *NONWORDS])
+    said = table["pronunciation"]
+    taught = network.corpus.columns["pronunciation"][::40]
+    assert np.mean([got == wanted for got, wanted in zip(said, taught, strict=False)]) >= 0.97
+    unstressed = [re.sub(r"\d", "", got) for got in said[len(words) :]]
+    assert sum(got == wanted for got, wanted in zip(unstressed, NONWORDS.values(), strict=True)) >= 5
+
+
 @pytest.fixture(scope="module")
 def dual_route():
     return netc.load("dual_route")
@@ -112,14 +134,60 @@ def test_the_dual_route_model_names_words_and_reads_nonwords(dual_route):
     _, right = read_rows(Simulator(dual_route, Conditions()), dual_route.corpus.rows()[::40])
     assert np.mean(right) >= 0.999
     assert nonwords_right(dual_route) >= 0.95
+    assert sum(parameter.free is not None for parameter in dual_route.parameters) <= 12
 
 
-def test_lexical_decisions(dual_route):
-    table = netrun.decide(dual_route, ["house", "quay", "hoose", "drame", "xzqrv", "kwplz"])
-    latency = table["latency"]
-    assert table["decision"] == ["word"] * 2 + ["nonword"] * 4
-    assert latency[0] < latency[1]
-    assert min(latency[2:4]) > max(latency[4:])
+def test_yes_and_no_are_on_one_clock(dual_route):
+    table = netrun.decide(dual_route, ["house", "quay", "xzqrv", "xzqrvkwplz", "hoose"])
+    house, quay, short, long, near = table["latency"]
+    assert table["decision"] == ["word"] * 2 + ["nonword"] * 3
+    assert 450 < house < quay < 1000
+    assert house < short < min(long, near) <= max(long, near) < 1200
+
+
+def test_the_dual_route_model_shows_the_benchmark_effects(dual_route):
+    subject = Subject(Simulator(dual_route, Conditions()))
+    items = stimuli(subject)
+    _, findings = effect_findings(subject, items, list(contrasts(items, subject.tasks)))
+    assert len(findings) == 12
+    assert {found.measure for found in findings if found.verdict != AGREES} <= {"position of irregularity"}
+
+
+def test_a_masked_prime_helps_more_the_liker_it_is(dual_route):
+    words = ["garden", "planet", "silver", "basket", "frozen", "museum", "wisdom", "dragon"]
+    primes = [(word, word[:2] + word[3] + word[2] + word[4:], "qxj" + word[3:], "pvqcyx") for word in words]
+    requests = [Request(four[0], prime=prime) for four in primes for prime in four]
+    for task in (netrun.name, netrun.decide):
+        same, transposed, half, unlike = np.reshape(task(dual_route, requests)["latency"], (-1, 4)).mean(axis=0)
+        assert same < transposed < half <= unlike
+    values = dual_route.values()
+    assert values["prime.soa"] * values["decision.slope"] == pytest.approx(50, abs=6)
+
+
+def test_noise_gives_errors_and_a_skewed_distribution(dual_route):
+    table = netrun.decide(dual_route, ["quay"], noise=0.05, runs=500, each_run=True, seed=1).to_pandas()
+    times = table.loc[table["is_correct"], "latency"]
+    assert 0.5 < table["is_correct"].mean() < 0.99
+    assert times.skew() > 0
+
+
+@pytest.mark.parametrize(
+    "lesion",
+    [
+        *("direct:remove_units:0.9", "direct:weight_noise:0.5", "match:remove_units:0.5"),
+        *("words->phonemes:scale_weights:0.5", "words:activation_noise:0.03", "phonemes:activation_noise:0.02"),
+    ],
+)
+def test_damage_slows_the_words_that_are_still_read(dual_route, intact_naming, lesion):
+    after = netrun.name(dual_route, intact_naming["word"].tolist(), lesions=[lesion], seed=1).to_pandas()
+    right = after["pronunciation"] == intact_naming["pronunciation"]
+    assert right.mean() > 0.5
+    assert (after["latency"] - intact_naming["latency"])[right].mean() > 5
+
+
+@pytest.fixture(scope="module")
+def intact_naming(dual_route):
+    return netrun.name(dual_route, ["the", "have", "people", *dual_route.corpus.words[::700]]).to_pandas()
 
 
 def test_lesions_dissociate_the_routes():
