@@ -158,7 +158,9 @@ def test_a_masked_prime_helps_more_the_liker_it_is(dual_route):
     primes = [(word, word[:2] + word[3] + word[2] + word[4:], "qxj" + word[3:], "pvqcyx") for word in words]
     requests = [Request(four[0], prime=prime) for four in primes for prime in four]
     for task in (netrun.name, netrun.decide):
-        same, transposed, half, unlike = np.reshape(task(dual_route, requests)["latency"], (-1, 4)).mean(axis=0)
+        same, transposed, half, unlike = np.reshape(task(dual_route, requests)["latency"], (-1, 4)).mean(
+            axis=0
+        )
         assert same < transposed < half <= unlike
     values = dual_route.values()
     assert values["prime.soa"] * values["decision.slope"] == pytest.approx(50, abs=6)
@@ -175,7 +177,11 @@ def test_noise_gives_errors_and_a_skewed_distribution(dual_route):
     "lesion",
     [
         *("direct:remove_units:0.9", "direct:weight_noise:0.5", "match:remove_units:0.5"),
-        *("words->phonemes:scale_weights:0.5", "words:activation_noise:0.03", "phonemes:activation_noise:0.02"),
+        *(
+            "words->phonemes:scale_weights:0.5",
+            "words:activation_noise:0.03",
+            "phonemes:activation_noise:0.02",
+        ),
     ],
 )
 def test_damage_slows_the_words_that_are_still_read(dual_route, intact_naming, lesion):

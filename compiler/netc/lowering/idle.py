@@ -106,8 +106,10 @@ def _criteria(graph: Graph) -> None:
     controls = (control for chain in graph.model.chains.chains.values() for control in chain.controls)
     areas = [(own_area(graph, control), area) for control in controls for area in control.areas]
     for pool, area in [*areas, *((None, area) for area in graph.model.chains.race)]:
+        if not area.above:
+            continue
         level = level_of(pool or area.name.text)
         ceiling = values[f"{level}.ceiling"]
-        if area.above and numbers[graph.parameters.index_of(area.above)] >= ceiling:
+        if numbers[graph.parameters.index_of(area.above)] >= ceiling:
             title = f"no node can pass this criterion, since the ceiling of '{level}' is {ceiling:g}"
             graph.report.warn(area.above.span, title, "lower the criterion, or raise the ceiling")
