@@ -35,6 +35,7 @@ TARGETS = {
     "dell": ["cat"],
     "harmony": ["talo:ine", "talo:nom.2sg", "kylä:ine.2sg"],
     "lintu_metso": ["linnu+ssa", "metso+ssa+si"],
+    "turkish": ["göz:sg.gen", "okul:pl.1pl.abl"],
     "lintu_mikro": ["linnu+ssa+si", "mikro+ssa"],
 }
 # Models that are pinned by a target and its prime.
@@ -48,7 +49,7 @@ PRIMED = {
     "good/primes": ("left", "arrow"),
     "good/race": ("an", "at"),
 }
-COMPETITORS = {"harmony": "tie"}
+COMPETITORS = {"harmony": "tie", "turkish": "süt"}
 FINNISH = [
     "lintu:ine.sg.2sg",
     "lintu:par.pl",

@@ -1,6 +1,7 @@
 """Checks the declarations of phonemes, clusters and harmony, and spellings against them."""
 
 from collections.abc import Collection, Iterable
+from itertools import islice, product
 
 from msgspec.structs import replace
 
@@ -33,7 +34,6 @@ def check_sounds(program: Program, spoken: Coding | None, report: Report) -> Pho
         vowels = tuple(dict.fromkeys([*said, *vowels]))
         consonants = tuple(dict.fromkeys([*alphabet.consonants, *consonants]))
     harmonies = restated(report, "harmony", program.all(tree.Harmony)).values()
-    distinct(report, "harmony member", (member for harmony in harmonies for member in harmony.members))
     choices = {a.name.text: _among(report, a.vowels, vowels) for a in archiphonemes if a.name.text}
     phonology = Phonology(
         vowels,
@@ -41,19 +41,50 @@ def check_sounds(program: Program, spoken: Coding | None, report: Report) -> Pho
         marks,
         {symbol: options for symbol, options in choices.items() if options},
         (),
-        tuple(Harmony(h.name.text, _among(report, h.members, vowels + marks)) for h in harmonies),
+        tuple(
+            Harmony(harmony.name.text, _among(report, harmony.members, vowels + marks), dimension)
+            for harmony, dimension in zip(harmonies, _dimensions(harmonies, report), strict=True)
+        ),
     )
     for archiphoneme in archiphonemes:
-        options = choices.get(archiphoneme.name.text, ())
-        counts = {sum(vowel in harmony.members for vowel in options) for harmony in phonology.harmonies}
-        if counts != {1}:
+        if not _is_decided(choices.get(archiphoneme.name.text, ()), phonology):
             report.warn(
                 archiphoneme.name.span,
                 f"harmony cannot choose between the vowels of '{archiphoneme.name.text}'",
-                "each harmony should list exactly one of them",
+                "each harmony should list exactly one of them"
+                if len(phonology.dimensions) < 2
+                else "each combination of harmonies should leave exactly one of them",
             )
     spellings = (spelling for row in program.all(tree.Clusters) for spelling in row.spellings)
     return replace(phonology, clusters=tuple(spell(report, phonology, name) for name in spellings))
+
+
+def _dimensions(harmonies: Collection[tree.Harmony], report: Report) -> list[int]:
+    """A harmony is in the first dimension whose harmonies have none of its members."""
+    taken: list[dict[str, tree.Name]] = []  # by dimension
+    numbers = []
+    for harmony in harmonies:
+        members = distinct(report, "harmony member", harmony.members)
+        number = next((n for n, listed in enumerate(taken) if listed.keys().isdisjoint(members)), len(taken))
+        if number == len(taken):
+            taken.append({})
+        taken[number] |= members
+        numbers.append(number)
+    for harmony, number in zip(harmonies, numbers, strict=True):
+        if number and numbers.count(number) == 1:  # more likely a slip of the pen than a dimension
+            shared = next(member for member in harmony.members if member.text in taken[0])
+            title = f"'{shared.text}' is in another harmony too, at {taken[0][shared.text].span}"
+            hint = f"remove one; or, for a second dimension, add a harmony that is the opposite of '{harmony.name.text}'"
+            report.error(shared.span, title, hint)
+    return numbers
+
+
+def _is_decided(vowels: Sounds, phonology: Phonology) -> bool:
+    dividing = [dimension.harmonies for dimension in phonology.dimensions if dimension.divides(vowels)]
+    # There cannot be more combinations than vowels, which bounds the work.
+    combinations = islice(product(*dividing), len(vowels) + 1)
+    left = ([v for v in vowels if all(v in harmony.members for harmony in one)] for one in combinations)
+    return bool(dividing) and all(len(own) == 1 for own in left)
 
 
 def _among(report: Report, names: Iterable[tree.Name], vowels: Collection[str]) -> Sounds:

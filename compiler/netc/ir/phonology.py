@@ -25,6 +25,38 @@ class Syllable(NamedTuple):
 class Harmony(Record, frozen=True):
     name: str
     members: Sounds  # vowels, and silent marks that switch to this class
+    dimension: int = 0  # such as backness or rounding; the harmonies of one are rivals
+
+
+class HarmonyDimension:
+    def __init__(self, harmonies: Sequence[Harmony], archiphonemes: Collection[Sounds]) -> None:
+        self.harmonies = harmonies
+        self.harmony_of = {member: harmony for harmony in harmonies for member in harmony.members}
+        chosen = {vowel for vowels in archiphonemes if self.divides(vowels) for vowel in vowels}
+        # Turkish a and e are unrounded, and pass that on, but follow a rounded vowel freely.
+        self._exempt = {vowel for vowels in archiphonemes for vowel in vowels} - chosen
+
+    def divides(self, vowels: Sounds) -> bool:
+        return len({self.harmony_of.get(vowel) for vowel in vowels}) > 1
+
+    def clashes(self, vowel: str, current: Harmony) -> bool:
+        return self.harmony_of.get(vowel, current) is not current and vowel not in self._exempt
+
+    def breaches(self, sounds: Sounds, marks: Mapping[int, str], agreeing: Collection[int]) -> int:
+        """How many vowels differ in class from what comes before them, within a part of a compound."""
+        current = self.harmonies[0]
+        is_set = False  # whether a vowel of this part has chosen the harmony
+        count = 0
+        for place, sound in enumerate(sounds):
+            if marks.get(place) in self.harmony_of:
+                current = self.harmony_of[marks[place]]
+                is_set = False
+            if harmony := self.harmony_of.get(sound):
+                if self.clashes(sound, current) and (is_set or place in agreeing):
+                    count += 1
+                current = harmony
+                is_set = True
+        return count
 
 
 class Phonology(Variant, frozen=True, eq=False, dict=True):
@@ -33,7 +65,7 @@ class Phonology(Variant, frozen=True, eq=False, dict=True):
     marks: Sounds  # silent; each starts a syllable
     archiphonemes: dict[str, Sounds]  # a symbol such as A, and the vowels that it stands for
     clusters: tuple[Sounds, ...]  # sequences that stay in one syllable
-    harmonies: tuple[Harmony, ...]  # the first holds until a vowel says otherwise
+    harmonies: tuple[Harmony, ...]  # the first of each dimension holds until a vowel says otherwise
 
     def check(self) -> None:
         require(all(self.inventory), "a phoneme has no name")
@@ -53,8 +85,10 @@ class Phonology(Variant, frozen=True, eq=False, dict=True):
         return frozenset([*self.vowels, *self.archiphonemes])
 
     @cached_property
-    def harmony_of(self) -> dict[str, Harmony]:
-        return {member: harmony for harmony in self.harmonies for member in harmony.members}
+    def dimensions(self) -> tuple["HarmonyDimension", ...]:
+        numbers = sorted({harmony.dimension for harmony in self.harmonies})
+        rivals = ([h for h in self.harmonies if h.dimension == number] for number in numbers)
+        return tuple(HarmonyDimension(own, self.archiphonemes.values()) for own in rivals)
 
     @cached_property
     def _cluster_set(self) -> frozenset[Sounds]:
@@ -103,19 +137,21 @@ class Phonology(Variant, frozen=True, eq=False, dict=True):
         )
 
     def pronounce(self, morphs: Iterable[Sounds]) -> list[Sounds]:
-        """What the morphs spell: each archiphoneme agrees with the last vowel that has a class.
+        """What the morphs spell: each archiphoneme agrees with the last vowel that has a class, in each dimension.
 
         This is the standard that a network's output is marked against. It never feeds the network.
         """
-        current = self.harmonies[0].members if self.harmonies else ()
+        current = {dimension: dimension.harmonies[0] for dimension in self.dimensions}
         spoken = []
         for morph in morphs:
             sounds = []
             for sound in morph:
                 if choices := self.archiphonemes.get(sound):
-                    sound = next((vowel for vowel in choices if vowel in current), choices[0])
-                if harmony := self.harmony_of.get(sound):
-                    current = harmony.members
+                    sound = min(
+                        choices, key=lambda vowel: sum(d.clashes(vowel, h) for d, h in current.items())
+                    )
+                for dimension in self.dimensions:
+                    current[dimension] = dimension.harmony_of.get(sound, current[dimension])
                 if sound not in self.marks:
                     sounds.append(sound)
             spoken.append(tuple(sounds))
@@ -141,26 +177,13 @@ class Phonology(Variant, frozen=True, eq=False, dict=True):
                 agreeing.add(place)
             place += 1
         moved = _places_in(intended, said)
-        slipped = self._breaches(
-            said, {moved[p]: mark for p, mark in marks.items()}, {moved[p] for p in agreeing}
+        moved_marks = {moved[place]: mark for place, mark in marks.items()}
+        moved_agreeing = {moved[place] for place in agreeing}
+        return all(
+            dimension.breaches(said, moved_marks, moved_agreeing)
+            <= dimension.breaches(intended, marks, agreeing)
+            for dimension in self.dimensions
         )
-        return slipped <= self._breaches(intended, marks, agreeing)
-
-    def _breaches(self, sounds: Sounds, marks: Mapping[int, str], agreeing: Collection[int]) -> int:
-        """How many vowels differ in class from what comes before them, within a part of a compound."""
-        current = self.harmonies[0]
-        is_set = False  # whether a vowel of this part has chosen the harmony
-        count = 0
-        for place, sound in enumerate(sounds):
-            if marks.get(place) in self.harmony_of:
-                current = self.harmony_of[marks[place]]
-                is_set = False
-            if harmony := self.harmony_of.get(sound):
-                if harmony is not current and (is_set or place in agreeing):
-                    count += 1
-                current = harmony
-                is_set = True
-        return count
 
 
 def _places_in(intended: Sounds, said: Sounds) -> list[int]:
