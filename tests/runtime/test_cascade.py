@@ -211,3 +211,50 @@ def test_layers_can_learn_from_open_bigrams(build):
     on = {name.removeprefix("print_"): count for name, count in row.items() if "_" in name and count}
     assert on["t+a"] == 2
     assert sum(on.values()) == sum(code("tata").values())
+
+
+@pytest.fixture
+def changed(network, build):
+    """cascade.net with more statements, or with some text replaced."""
+    shutil.copytree(GOOD / "shared", "shared")
+    source = (GOOD / "cascade.net").read_text(encoding="utf-8")
+
+    def compiled(more="", old="", new=""):
+        Path("cascade.net").write_text(source.replace(old, new), encoding="utf-8")
+        return netrun.train(build(f'import "cascade.net"\n{more}'), seed=1, threads=1, save=False)
+
+    return compiled
+
+
+def test_an_importing_file_restates_one_setting_of_a_line_and_adds_to_the_targets_inputs(network, changed):
+    (before,) = netrun.name(network, ["tam"])["latency"]
+    assert netrun.name(changed("latency naming { slope = 20 }"), ["tam"])["latency"] == [2 * before - 300]
+    hastened = changed("target { drive yes at 0.01 }")
+    assert netrun.name(hastened, ["tam"])["latency"] == [before]
+    assert netrun.decide(hastened, ["tam"])["latency"] < netrun.decide(network, ["tam"])["latency"]
+
+
+def test_word_nodes_can_match_stressed_sounds(changed):
+    network = changed(old="open_bigrams(spelling)", new="open_bigrams(pronunciation)")
+    assert netrun.activations(network, ["tait"], "nearest")["nearest_1"] == pytest.approx([2**0.1])
+
+
+def test_a_link_that_forgets_the_corpus_is_suspect(changed):
+    changed(old="with corpus ", new="")
+    assert "every word to every sound" in netc.check("model.net")[0].title
+
+
+def test_a_decisions_steps_are_its_own(network):
+    (row,) = netrun.decide(network, ["tam"], each_run=True)
+    assert row["latency"] == 200 + 5 * row["steps"]
+
+
+def test_a_trace_has_the_words_that_rose_and_those_asked_for(network):
+    def traced(*nodes):
+        return set(netrun.trace(network, "tait", nodes=nodes)["node"])
+
+    idle = {f"words.{word}" for word in WORDS} - traced("words")
+    assert len(idle) == 3
+    assert traced(*idle) == idle
+    with pytest.raises(netc.NetcError, match="too many to keep"):
+        traced("lexicon")

@@ -82,9 +82,14 @@ def test_a_process_is_fitted_in_steps(build):
 
 def test_fits_that_cannot_be_made_are_refused(reader, command):
     write_times(some_words(reader, 600), 600)
+    words = some_words(reader, 100)
+    write_times(words, 600, "flat.csv")
+    write_times(words, 900 - 50 * np.array(netrun.name(reader, words)["latency"]), "speeds.csv")
     Path("counts.csv").write_text("patient,correct,other\nA,3,4\n")
     for line, message in [
-        ("--latencies times.csv", "3 values need at least 10 each"),
+        ("--latencies times.csv", "this fit needs 30"),
+        ("--latencies flat.csv", "every naming latency is the same"),
+        ("--latencies speeds.csv", "times, and not speeds"),
         ("", "give either a table of responses, or --latencies"),
         ("counts.csv --latencies times.csv", "give either"),
         ("counts.csv --half 1", "--half can only go with --latencies"),

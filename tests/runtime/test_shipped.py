@@ -210,3 +210,16 @@ def test_lesions_dissociate_the_routes():
     )
     assert surface["exceptions"] < 0.5 < 0.9 <= surface["nonwords"]
     assert phonological["nonwords"] < 0.5 < 0.9 <= phonological["exceptions"]
+
+
+def test_two_active_words_do_not_garble_the_reading(build, dual_route):
+    rows = ["read,R IY1 D,300", "read,R EH1 D,100", "wind,W IH1 N D,50", "wind,W AY1 N D,50", "dog,D AO1 G,9"]
+    Path("mine.csv").write_text("\n".join(["spelling,pronunciation,frequency", *rows]))
+    network = build('import "dual_route.net"\ncorpus "mine.csv"')
+    table = netrun.name(network, ["read", "wind"], each_run=True)
+    assert all(f"{row['target']},{row['pronunciation']}," in " ".join(rows) for row in table)
+    assert all(table["is_correct"])
+    assert set(netrun.trace(dual_route, "house", nodes=["yes", "letters"])["node"]) == {
+        "yes.yes",
+        "letters.taken_in",
+    }

@@ -254,7 +254,10 @@ def _top(chains: dict[str, tree.Chain], report: Report) -> str:
     for name in others:
         hint = f"a model has one top chain; add 'through {name}' to a control node, or remove a chain"
         if RACE in (top, name):
-            hint = "'respond' is a chain of its own; remove it, or write in yours: NAME says POOL above X"
+            hint = (
+                f"only a lexical decision can race beside a chain, and needs 'respond {NONWORD}'; "
+                "or else write in your chain: NAME says POOL above X"
+            )
         report.error(chains[name].name.span, f"both '{top}' and '{name}' could start a run", hint)
     level = {top}
     for _ in range(limits.CHAIN_DEPTH):

@@ -36,7 +36,9 @@ def check_coding(
         return None
     alphabet, options = alphabets[written.column.text], {option.text: option for option in written.options}
     for name, option in options.items():
-        if name not in known:
+        if not known:
+            report.error(option.span, f"{kind} takes no options")
+        elif name not in known:
             report.unknown(option.span, "option for this coding called", name, known)
     if "stress" in options and not alphabet.stresses:
         report.error(

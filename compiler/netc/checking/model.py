@@ -162,10 +162,13 @@ def _check_joint(
     if program.has(tree.Stem, tree.Target, tree.Prime, tree.Stimulus):
         title = "a model with layers takes its targets at their inputs"
         report.error(program.span_of(tree.Stem, tree.Target, tree.Prime, tree.Stimulus), title)
-    if program.has(tree.Latency, tree.Decide):
+    if program.has(tree.Decide):
+        hint = "write 'respond word from POOL above X', and the same for nonword"
+        report.error(program.span_of(tree.Decide), "a model that runs in time decides by a race", hint)
+    if program.has(tree.Latency):
         title = "the latency of a model that runs in time is the step of its first output"
         hint = "bring the layers in as a part; for milliseconds, write: latency naming { slope = 5 }"
-        report.error(program.span_of(tree.Latency, tree.Decide), title, hint)
+        report.error(program.span_of(tree.Latency), title, hint)
     for name, draft in layers.items():
         if chains.spoken and name in (*pools, *FIXED_POOLS):
             report.error(

@@ -163,11 +163,14 @@ def check_run(program: Program, parameters: Parameters, report: Report) -> None:
 
 def declare_lines(program: Program, parameters: Parameters, report: Report) -> None:
     """Each task's line from steps to milliseconds has parameters such as `naming.slope`."""
-    for task, statement in restated(report, "latency of", program.all(tree.Line)).items():
-        if task in TASKS:
-            declare(parameters, f"{task}.", known_settings(report, "latency", statement.settings, LINE), LINE)
+    settings: dict[str, list[tree.Setting]] = defaultdict(list)
+    for statement in program.all(tree.Line):
+        if statement.name.text in TASKS:
+            settings[statement.name.text] += statement.settings
         else:
-            report.unknown(statement.name.span, "task", task, TASKS)
+            report.unknown(statement.name.span, "task", statement.name.text, TASKS)
+    for task, given in settings.items():
+        declare(parameters, f"{task}.", known_settings(report, "latency", given, LINE), LINE)
 
 
 def declare_reading(

@@ -36,9 +36,13 @@ def find_groups(network: Network, name: str) -> list[int]:
 
 
 def find_nodes(network: Network, name: str) -> list[int]:
-    """The nodes that have some run of the parts of their full names, such as `onset` or `onset.l`."""
+    """The nodes that have some run of the parts of their full names, such as `onset` or `onset.l`.
+
+    A name that begins some full names means only those, since a lexicon may have the word "words".
+    """
     wanted = f".{normal(name)}."
     nodes = [node for node, label in enumerate(network.labels) if wanted in f".{label}."]
+    nodes = [node for node in nodes if f".{network.labels[node]}.".startswith(wanted)] or nodes
     if not network.names:
         raise NetcError(f"{network.name} has only layers, whose units have no names")
     if not nodes:

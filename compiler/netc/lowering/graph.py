@@ -11,7 +11,7 @@ from netc.base import limits
 from netc.base.diagnostics import Report, Span
 from netc.base.errors import listing
 from netc.checking.model import Model
-from netc.checking.settings import FIXED_POOLS, level_of, role_of
+from netc.checking.settings import FIXED_POOLS, LEVELS, level_of, role_of
 from netc.ir import groups as rules
 from netc.ir.arrays import NONE, Ints
 from netc.ir.groups import DYNAMICS, Dynamics, Group, Role, Rule
@@ -170,9 +170,15 @@ class Graph:
         else:
             if name.text in self.model.layers:
                 hint = f"let a chain speak an output, as in: first selects syllables of {name.text} through CHAIN"
+                if isinstance(self.model.layers[name.text].rule, rules.Sum | rules.Maximum):
+                    hint = f"use its value in an input, as in: target {{ drive NODE at 0.1 * {name.text} }}"
                 self.report.error(
                     name.span, f"'{name.text}' is a layer, whose units have no names to link", hint
                 )
+                return []
+            if (settings := self.model.pools.get(name.text)) and settings.name and name.text not in LEVELS:
+                hint = "give it some with 'node', or with a link from word nodes"
+                self.report.error(name.span, f"the pool '{name.text}' has no nodes", hint)
                 return []
             self.report.unknown(
                 name.span, "node or pool", name.text, [*self.pools, *self._endings, *self.copies]

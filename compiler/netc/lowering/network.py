@@ -51,6 +51,7 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
     add_harmony(graph, selection.syllables)
     if is_sound:  # after an error some nodes are missing, and links to them would only add false errors
         by_hand.add_links(graph, read)
+        read.warn_of_unspoken_words()
     areas = chains.add_areas(graph)
     race = chains.race_areas(graph)
     groups = (*network.groups, *graph.finished_groups())

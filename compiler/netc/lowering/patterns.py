@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from netc.base import limits
-from netc.checking.names import by_name, distinct, restated
+from netc.checking.names import by_name, distinct
 from netc.ir.arrays import NONE, Ints
 from netc.ir.groups import Role
 from netc.ir.parameters import Range
@@ -65,8 +65,8 @@ def _target(graph: Graph, final: Ints, places: Places, statement: tree.Target) -
 def lower_any_target(
     graph: Graph, final: Ints, places: Places, measures: Collection[str]
 ) -> tuple[TimedInput, ...]:
-    """The inputs that come with every string. A file may restate those that it imports."""
-    statements = restated(graph.report, "statement", graph.model.program.all(tree.AnyTarget)).values()
+    """The inputs that come with every string."""
+    statements = graph.model.program.all(tree.AnyTarget)
     return _inputs(graph, final, places, (part for each in statements for part in each.parts), measures)
 
 

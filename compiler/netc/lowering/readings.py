@@ -23,6 +23,7 @@ class ReadPools:
         self._network = network
         self._layers = {group.name: index for index, group in enumerate(network.groups)}
         self._of_words: dict[str, tree.Link] = {}  # by pool
+        self._spoken: set[str] = set()  # those of them that are linked to their sounds
         sounds = graph.model.chains.sounds
         self._controls = sounds.controls if sounds else []
         self._of_sounds = [f"phonemes.{control.name.text}" for control in self._controls]
@@ -58,6 +59,13 @@ class ReadPools:
         elif pool.text not in graph.model.pools:
             declared = [name for name, settings in graph.model.pools.items() if settings.name]
             graph.report.unknown(pool.span, "pool", pool.text, declared)
+        elif pool.text in self._of_words:
+            title = (
+                f"'{pool.text}' is driven by word nodes already, at {self._of_words[pool.text].arrow.span}"
+            )
+            graph.report.error(
+                link.arrow.span, title, "remove one link; a weight that is a parameter can be restated"
+            )
         elif pool.text in graph.pools or self._has_own_nodes(pool.text):
             title = f"'{pool.text}' gets a node for each word, so it can have no others"
             graph.report.error(pool.span, title, "declare another pool for this link")
@@ -92,6 +100,7 @@ class ReadPools:
                 link.rows.table.span, title, "write: link WORDS -> phonemes with corpus weight 1"
             )
             return
+        self._spoken.add(words)
         pools = [graph.pools[pool] for pool in self._of_sounds]
         spoken = map(self._coding.spoken, corpus.symbols(self._coding.alphabet.column, corpus.rows()))
         for (word, node), sounds in zip(graph.pools[words].items(), spoken, strict=True):
@@ -102,6 +111,14 @@ class ReadPools:
                 graph.report.error(self._controls[0].name.span, title, "add control nodes")
                 return
             yield node, [pool[sound] for pool, sound in zip(pools, (*sounds, END), strict=False)]
+
+    def warn_of_unspoken_words(self) -> None:
+        """A link between the whole pools reaches every sound alike."""
+        for pool in self._of_words.keys() - self._spoken:
+            span = self._graph.link_spans.get((pool, self._of_sounds[0])) if self._of_sounds else None
+            if span:
+                title = "this joins every word to every sound, so no word drives its own"
+                self._graph.report.warn(span, title, "write 'with corpus' before the weight")
 
     def projections(self) -> Iterator[Projection]:
         graph = self._graph

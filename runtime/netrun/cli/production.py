@@ -154,10 +154,14 @@ def _runs_to_view(table: Table) -> list[int]:
 
 
 def _main_pools(network: "netc.Network") -> list[str]:
-    """The stems and the pools that are selected from first, or else the output."""
+    """The stems or words, and the pools that race or are selected from first; or else the output."""
     from netc.ir.groups import Role
+    from netc.ir.projections import Strongest
 
+    words = [p.receiver for p in network.projections if isinstance(p.form, Strongest)]
     stems = [index for index, group in enumerate(network.groups) if group.role == Role.STEM]
     areas = next((state.areas for state in network.ticks.states if state.areas), ())
-    groups = [*stems, *(area.group for area in areas)] or [network.task.reading]
+    groups = [*stems, *words, *(area.group for area in (*areas, *network.ticks.race))] or [
+        network.task.reading
+    ]
     return [network.groups[index].name for index in groups]

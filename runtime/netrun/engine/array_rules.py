@@ -33,9 +33,7 @@ class Batch:
     names: Sequence[str]  # of their noise
     limits: Array  # the most steps of each output
     symbols: Mapping[int, Sequence[Word]]  # by input port
-    asked: Mapping[
-        int, Array
-    ]  # by group of word nodes: units to report besides the strongest, as [word, place]
+    asked: Mapping[int, Array]  # by group of word nodes: units to report besides the strongest
     candidates: dict[int, Candidates] = Factory(dict)
     scalars: dict[int, Array] = Factory(dict)  # read-outs as [word, unit], too small for the tile's float32
 
@@ -104,7 +102,8 @@ class RadialRule:
         }
 
     def _patterns(self, words: Sequence[Word]) -> list[Pattern]:
-        return [self._codings[self._port].pattern(word, True) for word in words]
+        coding = self._codings[self._port]
+        return [coding.pattern(coding.spoken(word), True) for word in words]
 
     def _given(self, batch: Batch) -> Given:
         if self._port == NONE:

@@ -23,6 +23,7 @@ class Outcome:
     first_run: int
     decision: str = ""  # word or nonword, if the network decides
     decision_latency: float | None = None
+    decided_at: int | None = None  # the step at which a race beside the chains was won
 
 
 class Candidates(NamedTuple):

@@ -58,7 +58,7 @@ class Simulator:
             raise UsageError(f"{network.name} has no trained layers, so it takes no weights")
         if conditions.latency and not network.task.latency:
             raise UsageError(
-                f"the latency of {network.name} is the step of its first output, and no other measure"
+                f"{network.name} runs in time, so its latency is the time that it took; leave out --latency"
             )
         self.found = self._find_weights() if network.layout.layers else None
         self.overrides = (self.found.weights.overrides if self.found else {}) | conditions.parameters

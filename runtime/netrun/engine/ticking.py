@@ -78,7 +78,7 @@ class _Variant:
         outcome = Outcome(said, stalled, latency, count.runs, count.steps, run)
         if count.decision != NONE:
             outcome.decision = self._response_of(count.decision)
-            outcome.decision_latency = count.decided_at
+            outcome.decision_latency = outcome.decided_at = count.decided_at
         elif self._responses and said and not self.network.ticks.race:
             outcome.decision = self._response_of(count.said[0])
             outcome.decision_latency = latency

@@ -51,8 +51,14 @@ def encoded(path: Path, network: Network, weights: Weights) -> bytes:
     )
 
 
-def _untrained(network: Network) -> NetcError:
-    return NetcError(f"{network.name} has not been trained; run: netrun train {network.name}.net")
+class UntrainedError(NetcError):
+    pass
+
+
+def _untrained(network: Network, whole: Network | None = None) -> UntrainedError:
+    return UntrainedError(
+        f"{network.name} has not been trained; run: netrun train {(whole or network).name}.net"
+    )
 
 
 def find_weights(network: Network, overrides: Mapping[str, float], path: Path | None = None) -> Found:
@@ -116,7 +122,12 @@ def part_network(network: Network, part: Part) -> Network:
 
 def part_blocks(network: Network) -> tuple[dict[str, Floats], str]:
     """The weights that a network takes from its parts, and where they came from."""
-    found = {part.name: find_weights(part_network(network, part), {}) for part in network.parts}
+    found = {}
+    for part in network.parts:
+        try:
+            found[part.name] = find_weights(part_network(network, part), {})
+        except UntrainedError:  # the part's source may lie in another folder, and training the whole finds it
+            raise _untrained(part.network, network) from None
     blocks = {
         f"{part}:{name}": block
         for part, (weights, _) in found.items()

@@ -99,6 +99,7 @@ def fit_latencies(
     """One set of values for naming and lexical decision, by least squares from the source's own, and each task's line.
 
     With `by_length`, the words of each number of syllables count as much as all together do.
+    `columns` says how to read the table, and which half of it to use.
     """
     from scipy.optimize import least_squares  # slow to import
 
@@ -112,11 +113,7 @@ def fit_latencies(
     first = Simulator(network, Conditions(parameters=overrides, seed=seed, threads=threads))
     people = read_people(latencies, columns, Subject(first).tasks)
     comparison = _Comparison(first, people, by_length)
-    if comparison.times.count().min() < _WORDS_A_VALUE * (len(ranges) + 2):
-        raise NetcError(
-            f"{people.name}: {comparison.times.count().min():,} of its words are training words of {network.name} "
-            f"with a latency; {len(ranges) + 2} values need at least {_WORDS_A_VALUE} each"
-        )
+    _check_times(comparison.times, len(ranges), f"{people.name}, on the training words of {network.name}")
     if first.found:  # so that they are not looked for again at each new value of a layer's setting
         network = replace(network, weights=first.found.weights)
     kept = Kept()
@@ -161,9 +158,27 @@ def fit_latencies(
     if found.status == 0:
         flags.append("still improving: fit again from these values")
     row: Row = {name: best.values[name] for name in ranges} | _figures(comparison, best)
+    for task in comparison.times:
+        if not row[f"{task}.slope"]:
+            raise NetcError(
+                f"{people.name}: {network.name} is not slower where people's {task} is, so no line fits; "
+                "the column must hold times, and not speeds"
+            )
     about = first.provenance(latencies=people.name, half=columns.half, by_length=by_length)
     about.pop("latency_measure", None)
     return Table.of([row | {"flags": "; ".join(flags)}], about, kind=LATENCY_FIT)
+
+
+def _check_times(times: pd.DataFrame, free: int, place: str) -> None:
+    needed = _WORDS_A_VALUE * (free + len(_STEPS))
+    for task, column in times.items():
+        if column.count() < needed:
+            raise NetcError(
+                f"{place}: there are {column.count():,} {task} latencies, and this fit needs {needed}, or "
+                f"{_WORDS_A_VALUE} for each value; give more words, or fewer parameters with --free"
+            )
+        if column.nunique() == 1:
+            raise NetcError(f"{place}: every {task} latency is the same, so there is nothing to explain")
 
 
 def _figures(comparison: _Comparison, simulator: Simulator) -> Row:

@@ -125,7 +125,7 @@ def sweep(
             or {*axes, *overrides} & set(PRIME_SETTINGS)
         ):
             raise UsageError(
-                "without --target or --targets, each word is read once, and has no prime or competitor"
+                "without --target or --targets, each word is read once: there are no --runs, primes or competitors"
             )
         subject = WordSets(network, read_word_sets(words, Reading(network).output.alphabet))
     elif words:

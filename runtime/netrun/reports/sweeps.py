@@ -109,7 +109,7 @@ def describe_sweep(table: Table, measure: str | None = None) -> str:
         right, *wrong = (percent(tally.share(category)) for category in labels)
         interval = " - ".join(map(percent, wilson(tally.counts[_RIGHT], tally.total)))
         lines.append(
-            [*key, f"{tally.total:,}", right, interval, *wrong, *(tally.estimate(name)[0] for name in timed)]
+            [*key, f"{tally.total:,}", right, interval, *wrong, *(_known(tally, name) for name in timed)]
         )
     right, *wrong = labels.values()
     text = aligned([*names, "runs", right, "95% interval", *wrong, *timed], lines)
@@ -206,3 +206,8 @@ def _heat_map(figure: Any, axes: Any, table: Table, names: list[str], measure: s
     values = [[tallies[x, y].estimate(key)[0] if (x, y) in tallies else math.nan for x in xs] for y in ys]
     figure.colorbar(axes.pcolormesh(xs, ys, values, shading="nearest", cmap="cividis"), label=title)
     axes.set(xlabel=names[0], ylabel=names[1])
+
+
+def _known(tally: _Tally, measure: str) -> float | None:
+    value = tally.estimate(measure)[0]
+    return None if math.isnan(value) else value

@@ -111,6 +111,8 @@ def decide(
         if job.network.ticks.race:  # what the chains made of the string meanwhile is beside the point
             outcome.said = (outcome.decision,) if outcome.decision else ()
             outcome.stalled = not outcome.decision
+            last = simulator.values["limit"] if outcome.decided_at is None else outcome.decided_at
+            outcome.steps = outcome.count * int(last)
     table = (_each_run if each_run else _by_answer)(_DECISION, job, simulator, results)
     if each_run:
         _mark_decisions(table, job, results)

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 import netc
 from netc.base.errors import NetcError, unknown
 from netc.base.files import PathLike
 from netc.base.results import Row, Table
+from netc.ir.groups import Radial
 from netc.ir.names import find_nodes
 from netc.ir.network import Network
+from netc.ir.projections import Strongest
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import Lesion
 from netrun.engine.simulator import Simulator
@@ -57,9 +61,10 @@ def trace(
         pools = replay.pools.network
         chosen = list(dict.fromkeys(node for name in others for node in find_nodes(pools, name)))
         chosen = chosen or list(range(len(pools.names)))
-        rows += _long_rows(
-            replay.pools.activations(chosen), replay.pools.steps, [pools.labels[n] for n in chosen]
-        )
+        values = replay.pools.activations(chosen)
+        shown = np.flatnonzero(values.any(axis=0) | ~_are_unnamed_words(pools, chosen, others))
+        labels = [pools.labels[chosen[column]] for column in shown]
+        rows += _long_rows(values[:, shown], replay.pools.steps, labels)
     item = replay.item
     about: Row = {"target": target or item.name, "competitor": item.competitor or NO_COMPETITOR, "run": run}
     if item.prime:
@@ -67,11 +72,28 @@ def trace(
     return Table(("step", "node", "activation"), rows, simulator.provenance(**about), kind=TRACE)
 
 
+def _are_unnamed_words(network: Network, nodes: list[int], names: Sequence[str]) -> Array:
+    """Whether each is in a pool with a node for every word, nearly all of which stay at 0, and was not asked for alone."""
+    pools = [p.receiver for p in network.projections if isinstance(p.form, Strongest)]
+    found = [find_nodes(network, name) for name in names] if pools else []
+    return np.isin(network.group_of[nodes], pools) & ~np.isin(
+        nodes, [own[0] for own in found if len(own) == 1]
+    )
+
+
+def _refuse_word_nodes(network: Network, name: str) -> None:
+    if any(group.name == name and isinstance(group.rule, Radial) for group in network.groups):
+        raise NetcError(
+            f"the word nodes of '{name}' are too many to keep; ask for a layer or pool that reads them"
+        )
+
+
 def layers_among(network: Network, names: Sequence[str]) -> tuple[list[int], list[str]]:
     """The layers that some names mean (all, for no names), and the names that mean nodes."""
     layers = {network.groups[index].name: index for index in watchable_layers(network)}
     others = [name for name in names if name not in layers]
     for name in others:
+        _refuse_word_nodes(network, name)
         if not network.names:
             raise NetcError(unknown("layer", name, layers))
         find_nodes(network, name)
@@ -106,6 +128,7 @@ def activations(
     pools = [index for index, group in enumerate(network.groups) if group.labels]
     groups = {network.groups[index].name: index for index in (*watchable_layers(network), *pools)}
     if layer not in groups:
+        _refuse_word_nodes(network, layer)
         raise NetcError(unknown("layer", layer, groups))
     simulator = job.simulator(conditions)
     index = groups[layer]
