@@ -258,3 +258,18 @@ def test_a_trace_has_the_words_that_rose_and_those_asked_for(network):
     assert traced(*idle) == idle
     with pytest.raises(netc.NetcError, match="too many to keep"):
         traced("lexicon")
+
+
+def test_a_sweep_makes_the_decisions_that_decide_makes(network):
+    options = {"prime": "tait", "noise": 0.15, "runs": 60, "seed": 2}
+    table = netrun.sweep(network, {"soa": [2, 6]}, target=["tim", "imma"], decide=True, **options)
+    for soa in (2, 6):
+        swept = [row for row in table if row["soa"] == soa]
+        alone = netrun.decide(network, ["tim", "imma"], soa=soa, **options)
+        assert [(r["target"], r["category"], r["count"], r["latency"]) for r in swept] == [
+            (r["word"], r["decision"], r["count"], r["latency"]) for r in alone
+        ]
+    assert {(row["target"], row["category"]) for row in table if row["is_correct"]} == {
+        ("tim", "word"),
+        ("imma", "nonword"),
+    }

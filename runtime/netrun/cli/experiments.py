@@ -32,6 +32,7 @@ def sweep(
         int | None, typer.Option(help="Runs of each target at each point. Default: 1,000.")
     ] = None,
     pairs: options.Pairs = False,
+    decide: Annotated[bool, typer.Option("--decide", help="Make lexical decisions on the targets.")] = False,
     words: Annotated[
         list[Path] | None,
         typer.Option(callback=is_input, help="Words with their readings, to score. Default: the corpus."),
@@ -68,7 +69,7 @@ def sweep(
     claim_table(output, SWEEP, force)
     claim_figure(plot, SWEEP_PLOT, force)
     if measure:
-        check_measure(model, measure)
+        check_measure(model, measure, decide=decide)
     if plot:
         plotted_numbers({name: values[0] for name, values in axes.items()})
 
@@ -93,6 +94,7 @@ def sweep(
             soa=soa,
             runs=runs,
             pairs=pairs,
+            decide=decide,
             words=words or (),
             updates=updates,
             seed=seed,

@@ -16,9 +16,10 @@ from netc.ir.weights import CurvePoint
 from netrun.engine.responses import Outcome, Responses
 from netrun.engine.simulator import Simulator
 from netrun.evaluation.yardstick import fitted_values
+from netrun.tasks.deciding import require_decisions
 from netrun.tasks.items import NO_COMPETITOR, Item, Request
 from netrun.tasks.job import spelled, task_of
-from netrun.tasks.naming import remarks, require_decisions
+from netrun.tasks.naming import remarks
 from netrun.tasks.reading import Reading
 from netrun.tasks.responding import Responding
 from netrun.tasks.rows import require_latencies

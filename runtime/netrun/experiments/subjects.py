@@ -30,14 +30,15 @@ class Targets:
     requests: Sequence[Request]
     runs: int
     strict: bool
+    decide: bool
 
     @cached_property
     def job(self) -> Job:
-        return Job(self.network, self.requests, strict=self.strict)
+        return Job(self.network, self.requests, strict=self.strict, decide=self.decide)
 
     @property
     def contents(self) -> object:
-        return self.requests, self.runs
+        return self.requests, self.runs, self.decide
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from netc.base.notices import Progress, log, no_progress
 from netc.base.results import Row, Table
 from netc.ir.fingerprint import fingerprint
 from netc.ir.network import PRIME_SETTINGS, SOA, Network
+from netc.ir.task import DECISION
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import read_lesion
 from netrun.engine.simulator import Kept, Simulator
@@ -79,6 +80,7 @@ def sweep(
     soa: int | None = None,
     runs: int | None = None,
     pairs: bool = False,
+    decide: bool = False,
     words: Sequence[PathLike] = (),
     retrain: bool = False,
     updates: int | None = None,
@@ -93,8 +95,9 @@ def sweep(
 ) -> Table:
     """Vary any parameters, `seed`, `target`, `prime`, `soa`, `lesion` and its `severity`.
 
-    At each point the targets are produced `runs` times. Without targets, a network with a corpus reads its
-    sets, or the lists in `words`. It is trained anew at each point if that is needed, or with `retrain`.
+    At each point the targets are produced `runs` times or, with `decide`, called words or nonwords.
+    Without targets, a network with a corpus reads its sets, or the lists in `words`. It is trained
+    anew at each point if that is needed, or with `retrain`.
     A sweep that was cut short goes on. `deliver` is given the table while the finished points are still on
     disk, so that if it fails they are kept.
     """
@@ -116,6 +119,8 @@ def sweep(
     network, about = _with_weights(network, overrides, retrain, updates)
 
     subject: Targets | WordSets
+    if decide and targets is None:
+        raise UsageError("--decide needs the strings to decide on; give --target or --targets")
     if targets is None and network.corpus.words:
         if (
             competitor
@@ -140,8 +145,12 @@ def sweep(
         if isinstance(primes, list):
             requests = [evolve(request, prime=each) for request in requests for each in primes]
         requests = overridden(requests, competitor=competitor, prime=prime, soa=soa)
-        subject = Targets(network, requests, runs, strict=not targets or isinstance(targets, str))
+        subject = Targets(
+            network, requests, runs, strict=not targets or isinstance(targets, str), decide=decide
+        )
         about["pairs"] = pairs
+        if decide:
+            about["task"] = DECISION
 
     threads = thread_count(threads)
     shared = Conditions(

@@ -55,8 +55,8 @@ class _Tally:
         return value, value - half, value + half
 
 
-def check_measure(network: Network, measure: str) -> None:
-    known = (*MEASURES, CORRECT, *task_of(network).categories)
+def check_measure(network: Network, measure: str, *, decide: bool) -> None:
+    known = (*MEASURES, CORRECT, *task_of(network, decide=decide).categories)
     if measure not in known:
         raise UsageError(unknown("measure", measure, known))
 

@@ -16,9 +16,10 @@ from netc.ir.network import PRIME_SETTINGS, SOA, Network
 from netc.ir.ports import Patterns, Slots
 from netc.ir.task import STALLED
 from netrun.engine.conditions import Conditions
-from netrun.engine.responses import Outcome
+from netrun.engine.responses import Outcome, Responses
 from netrun.engine.simulator import Simulator
-from netrun.engine.trials import Runs, Trial
+from netrun.engine.trials import Runs, Trial, Trials
+from netrun.tasks.deciding import Deciding
 from netrun.tasks.inflecting import Inflecting
 from netrun.tasks.items import Item, Request
 from netrun.tasks.reading import Reading
@@ -29,7 +30,9 @@ from netrun.tasks.timing import Timetable
 _MOST_MARKS = 100_000
 
 
-def task_of(network: Network) -> Task:
+def task_of(network: Network, *, decide: bool = False) -> Task:
+    if decide:
+        return Deciding(network, task_of(network))
     if network.codings:
         return Reading(network)
     if morphology := network.port(Morphology):
@@ -50,15 +53,19 @@ class Result(NamedTuple):
 class Job:
     """With `strict`, an item that is refused raises its error. Otherwise the rest go on without it."""
 
-    def __init__(self, network: Network, requests: Sequence[Request], *, strict: bool = True) -> None:
+    def __init__(
+        self, network: Network, requests: Sequence[Request], *, strict: bool = True, decide: bool = False
+    ) -> None:
         self.network = network
         self.requests = requests
-        self.task = task_of(network)
+        self.task = task_of(network, decide=decide)
+        self.decides = decide
         self.items: dict[int, Item] = {}  # by their places among the requests
         self.problems: dict[int, str] = {}
         self._strict = strict
         self._marks: dict[tuple[object, ...], Row] = {}
-        if not network.ticks.states and any(request.prime for request in requests):
+        self.is_primed = any(request.prime for request in requests)
+        if self.is_primed and not network.ticks.states:
             raise NetcError(
                 f"{network.name} does not run in time, so a prime cannot act on it; try reading_aloud.net"
             )
@@ -67,7 +74,6 @@ class Job:
                 self.items[place] = self._item(request)
             except NetcError as error:
                 self.problems[place] = self._refused(place, str(error))
-        self.is_primed = any(request.prime for request in requests)
         self._is_contested = any(item.competitor for item in self.items.values())
 
     def _item(self, request: Request) -> Item:
@@ -152,8 +158,8 @@ class Job:
             items: Sequence[Item] = [self.items[place] for place in places]
             if marked:
                 items = self.task.with_intentions(items, simulator)
-            responses = simulator.run(own, runs, progress=report)
-            baseline = intact.run(own, intact.usual_run) if intact else responses
+            responses = self._responses(simulator, own, runs, report)
+            baseline = self._responses(intact, own, intact.usual_run, no_progress) if intact else responses
             for index, (place, item) in enumerate(zip(places, items, strict=True)):
                 if problem := responses.problems.get(index):
                     results[place] = Result(place, item, [], self._refused(place, problem))
@@ -164,6 +170,11 @@ class Job:
                 )
                 results[place] = Result(place, item, responses.outcomes[index], "", fails)
         return [results[place] for place in range(len(self.requests))]
+
+    def _responses(self, simulator: Simulator, trials: Trials, runs: Runs, progress: Progress) -> Responses:
+        responses = simulator.run(trials, runs, progress=progress)
+        self.task.take_responses([outcome for own in responses.outcomes for outcome in own], simulator.values)
+        return responses
 
     def _batches(self, simulator: Simulator, progress: Progress) -> Iterator[tuple[list[int], Progress]]:
         """Pairs are taken one at a time, so that each small network is laid out only once."""
@@ -181,7 +192,8 @@ class Job:
         """An outcome's category and, for an error, its details."""
         if outcome.stalled:
             return {"category": STALLED}
-        key = (item.name, item.intended, item.competitor, item.prime and item.prime.name, outcome.said)
+        prime = item.prime and item.prime.name
+        key = (item.name, item.intended, item.competitor, prime, outcome.said, outcome.decision)
         marks = self._marks.get(key)
         if marks is None:
             marks = {"category": self.task.category(item, outcome)}

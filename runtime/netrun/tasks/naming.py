@@ -1,6 +1,5 @@
 """`netrun.name` and `netrun.decide`: a response and its latency for each word."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -8,21 +7,21 @@ from typing import NamedTuple
 from attrs import evolve
 
 import netc
-from netc.base.errors import NetcError
 from netc.base.files import PathLike
 from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table
 from netc.ir.network import Network
 from netc.ir.parameters import written
-from netc.ir.task import DECISION, NAMING, NONWORD, STALLED, WORD
+from netc.ir.task import DECISION, NAMING
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import Lesion
 from netrun.engine.responses import Outcome
 from netrun.engine.simulator import Simulator
 from netrun.tasks import latencies, rows
 from netrun.tasks.bulk import without_collection
+from netrun.tasks.deciding import answers_prime
 from netrun.tasks.items import Item, Wanted, overridden, words_from
-from netrun.tasks.job import Job, Result, spelled
+from netrun.tasks.job import Job, Result
 
 _OVER_RUNS = ("count", "runs", "rate", "rate_low", "rate_high", *latencies.COLUMNS[1:])
 
@@ -65,11 +64,7 @@ def name(
     )
     requests = overridden(words_from(words), prime=prime, soa=soa)
     job = Job(netc.load(network), requests, strict=False)
-    wanted = rows.checked_runs(job, runs, each_run=each_run)
-    simulator = job.simulator(conditions)
-    results = job.run(simulator, wanted, progress, marked=each_run, screened=each_run)
-    rows.require_latencies(simulator, rows.outcomes_of(results))
-    return (_each_run if each_run else _by_answer)(_NAMING, job, simulator, results)
+    return _answered(_NAMING, job, conditions, runs, each_run, progress)
 
 
 @without_collection()
@@ -95,39 +90,22 @@ def decide(
         parameters=parameters, lesions=lesions, seed=seed, weights=weights, threads=threads
     )
     requests = overridden(words_from(words), prime=prime, soa=soa)
-    job = Job(netc.load(network), requests, strict=False)
-    if not job.network.decides:
-        raise NetcError(
-            f"{job.network.name} makes no lexical decisions: its source has no 'decide', and no 'respond nonword'; "
-            "try dual_route.net or interactive_activation.net"
-        )
-    wanted = rows.checked_runs(job, runs, each_run=each_run)
-    simulator = job.simulator(conditions)
-    results = job.run(simulator, wanted, progress, marked=each_run)
-    outcomes = rows.outcomes_of(results)
-    require_decisions(job.network, outcomes)
-    for outcome in outcomes:
-        outcome.latency = outcome.decision_latency
-        if job.network.ticks.race:  # what the chains made of the string meanwhile is beside the point
-            outcome.said = (outcome.decision,) if outcome.decision else ()
-            outcome.stalled = not outcome.decision
-            last = simulator.values["limit"] if outcome.decided_at is None else outcome.decided_at
-            outcome.steps = outcome.count * int(last)
-    table = (_each_run if each_run else _by_answer)(_DECISION, job, simulator, results)
-    if each_run:
-        _mark_decisions(table, job, results)
+    job = Job(netc.load(network), requests, strict=False, decide=True)
+    table = _answered(_DECISION, job, conditions, runs, each_run, progress)
     if decision := job.network.task.decision:
         measure = f"{written(decision.word)}; {written(decision.nonword)}"
         return evolve(table, provenance=table.provenance | {"latency_measure": measure})
     return table
 
 
-def require_decisions(network: Network, outcomes: Sequence[Outcome]) -> None:
-    if network.task.decision:
-        evidence = [None if outcome.decision else math.nan for outcome in outcomes]
-        latencies.require_numbers(f"{network.name}: the decision's evidence", outcomes, evidence)
-        times = [outcome.decision_latency for outcome in outcomes]
-        latencies.require_numbers(f"{network.name}: the decision's latency", outcomes, times)
+def _answered(
+    question: _Question, job: Job, conditions: Conditions, runs: int, each_run: bool, progress: Progress
+) -> Table:
+    wanted = rows.checked_runs(job, runs, each_run=each_run)
+    simulator = job.simulator(conditions)
+    results = job.run(simulator, wanted, progress, marked=each_run, screened=each_run)
+    rows.require_latencies(simulator, rows.outcomes_of(results))
+    return (_each_run if each_run else _by_answer)(question, job, simulator, results)
 
 
 def remarks(note: str, outcome: Outcome) -> str:
@@ -142,13 +120,8 @@ def remarks(note: str, outcome: Outcome) -> str:
     return f"{note}; {fault}" if note else fault
 
 
-def _answers_prime(item: Item, output: str) -> bool:
-    """Whether the node that responded is the prime's, as when a long prime is recognised before the target comes."""
-    return item.prime is not None and output == item.prime.name != item.name
-
-
 def _note(item: Item, outcome: Outcome) -> str:
-    if not _answers_prime(item, spelled(outcome.said)):
+    if not answers_prime(item, outcome):
         return item.note
     return "; ".join(filter(None, [item.note, "this is a response to the prime"]))
 
@@ -178,17 +151,3 @@ def _each_run(question: _Question, job: Job, simulator: Simulator, results: Sequ
     for row, outcome in zip((row for row in table if "run" in row), outcomes, strict=True):
         row[question.column] = question.answer(outcome)
     return Table(rows.columns_of(job, own), table, simulator.provenance(), kind=rows.EACH_RUN)
-
-
-def _mark_decisions(table: Table, job: Job, results: Sequence[Result]) -> None:
-    """In a decision, the category is the answer, and that is right if the network knows just the words."""
-    known = {word.lower() for word in job.task.vocabulary()}
-    for row in table:
-        if "run" in row:
-            for name in ("slots", "source", "real_word", "keeps_harmony", "fails_without_noise"):
-                row.pop(name, None)
-            item = results[row["item"] - 1].item
-            is_word = item.name.lower() in known
-            row["intended"] = WORD if is_word else NONWORD
-            row["category"] = row["decision"] or STALLED
-            row["is_correct"] = row["decision"] == row["intended"] and not _answers_prime(item, row["output"])

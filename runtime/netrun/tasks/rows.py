@@ -101,7 +101,7 @@ def output_rows(job: Job, simulator: Simulator, results: Sequence[Result]) -> li
             rows.append(about | {"count": 0, "runs": 0})
         alike = defaultdict(list)
         for outcome in result.outcomes:
-            alike[outcome.said, outcome.stalled].append(outcome)
+            alike[outcome.said, outcome.stalled, job.decides and outcome.decision].append(outcome)
         runs = sum(outcome.count for outcome in result.outcomes)
         own = [
             about | _of_output(job, result, outcomes[0]) | counted(outcomes, runs)
@@ -163,4 +163,5 @@ def _of_item(job: Job, result: Result) -> Row:
 
 def _of_output(job: Job, result: Result, outcome: Outcome) -> Row:
     marks = job.marks(result.item, outcome)
-    return {"output": spelled(outcome.said), **marks, "is_correct": marks["category"] == result.item.right}
+    is_correct = marks["category"] == result.item.right and job.task.is_answer(result.item, outcome)
+    return {"output": spelled(outcome.said), **marks, "is_correct": is_correct}

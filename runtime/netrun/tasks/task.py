@@ -1,7 +1,7 @@
-"""What every task can do. There is one for each kind of port that a target can enter by."""
+"""What every task can do. There is one for each kind of port that a target can enter by, and lexical decision."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from netc.base.errors import NetcError
 from netc.base.results import Row
@@ -36,6 +36,13 @@ class Task(ABC):
     def details(self, item: Item, said: Word) -> Row:
         """More about an output that is not the intended one."""
         return {}
+
+    def is_answer(self, item: Item, outcome: Outcome) -> bool:
+        """Whether an outcome of the right category is a response to the target."""
+        return True
+
+    def take_responses(self, outcomes: Sequence[Outcome], values: Mapping[str, float]) -> None:  # noqa: B027
+        """Make each outcome's output and latency those of this task, if they are not already."""
 
     def with_intentions(self, items: Sequence[Item], simulator: Simulator) -> Sequence[Item]:
         """The items, each with what it should give."""
