@@ -78,6 +78,13 @@ def results(models=MODELS):
         network = netc.load(PROGRAMS.get(model, model))
         if model == "finnish":
             found = [("forms", by_label(netrun.produce(network, FINNISH, noise=0), "target", "output"))]
+        elif model == "english":
+            found = [
+                (
+                    "noisy",
+                    outputs(netrun.produce(network, "darn", competitor="bore", runs=300, seed=7), *SLIPS),
+                )
+            ]
         elif model == "interactive_activation":
             found = recognition(network)
         elif model in PRIMED:

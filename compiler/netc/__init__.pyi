@@ -7,9 +7,9 @@ from .builds import load as load
 from .ir.network import Network as Network
 from .tools.examples import copy_example as copy_example
 from .tools.examples import examples as examples
-from .tools.finnish.lexicon import lexicon as lexicon
 from .tools.formatting import fmt as fmt
 from .tools.graph import graph as graph
 from .tools.inspection import inspect as inspect
+from .tools.lexicons import lexicon as lexicon
 
 __version__: str

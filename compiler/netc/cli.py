@@ -102,7 +102,8 @@ def lexicon(
     table: Annotated[
         Path,
         typer.Argument(
-            callback=terminal.is_input, help="Columns lemma, class and gradation; or the Kotus word list."
+            callback=terminal.is_input,
+            help="Columns word and pronunciation; or, for Finnish, lemma, class and gradation, or the Kotus word list.",
         ),
     ],
     output: Annotated[Path, typer.Option("-o", "--output", help="The .net source to write.")],
@@ -114,7 +115,7 @@ def lexicon(
     ] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Write a network of Finnish nouns, and list the rows that were left out or are in doubt."""
+    """Write a network that says a table's words, and list the rows that were left out or are in doubt."""
     listed = netc.lexicon(table, output, compounds=compounds, force=force)
     terminal.show(listed, form, lambda table: terminal.plain(table) if len(table) else "")
 

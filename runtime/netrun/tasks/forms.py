@@ -41,6 +41,8 @@ class Forms:
         written = normal(text).strip()
         if not written or len(written) > 4 * limits.WORD_LENGTH:
             raise NetcError("a target is a row of morphs (linnu+ssa) or a lemma and its form (lintu:ine.sg)")
+        if not self._morphology.forms and written.casefold() in self._by_lemma:
+            return self._checked(self.stem(written), 0)
         if ":" in written:
             lemma, _, tags = written.rpartition(":")
             return self._checked(self.stem(lemma), self._cell(tags, written))
@@ -153,6 +155,8 @@ class Forms:
         found = self._spelled(parts) or self._spelled([part.casefold() for part in parts])
         if len(found) > 1:
             raise NetcError(f"'{written}' is ambiguous; write {listing(target.name for target in found)}")
+        if not found and not self._morphology.forms and len(parts) == 1:
+            raise NetcError(unknown("stem", written, self._stems))
         if not found:
             raise NetcError(f"'{written}' is not a form in this network; {self._hint(parts)}")
         return found[0]

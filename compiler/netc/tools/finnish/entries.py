@@ -11,9 +11,10 @@ from netc.base.files import PathLike
 from netc.base.headings import refuse_misspelt
 from netc.base.tables import InputTable, Record, read_table
 
+CLASS_HEADINGS = ("class", "taivutustiedot", "inflection")
 _REQUIRED = {
     "lemma": ("lemma", "hakusana", "word", "noun", "sana"),
-    "class": ("class", "taivutustiedot", "inflection"),
+    "class": CLASS_HEADINGS,
 }
 _OPTIONAL = {
     "gradation": ("gradation", "astevaihtelu"),

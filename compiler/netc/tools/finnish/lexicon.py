@@ -6,7 +6,7 @@ from pathlib import Path
 
 from netc.base import outputs
 from netc.base.errors import NetcError
-from netc.base.files import SOURCE_SUFFIX, PathLike, one_command
+from netc.base.files import PathLike
 from netc.base.notices import log
 from netc.base.results import Row, Table
 from netc.tools.finnish.entries import NOUN, VERB, Entry, entries_of, name_stems, read_entries, read_words
@@ -16,14 +16,7 @@ from netc.tools.finnish.writer import Writer
 LEFT_OUT, DOUBTFUL, REPEATED = "left out", "doubtful", "repeated"
 
 
-@one_command()
-def lexicon(table: PathLike, output: PathLike, *, compounds: bool = True, force: bool = False) -> Table:
-    """Write `.net` source for a table of Finnish nouns, adjectives and numerals.
-
-    The result lists the rows left out, repeated or in doubt. Its summary counts every row.
-    """
-    if Path(output).suffix != SOURCE_SUFFIX:
-        raise NetcError(f"{output}: a source's name ends in {SOURCE_SUFFIX}")
+def finnish_lexicon(table: PathLike, output: PathLike, compounds: bool, force: bool) -> Table:
     words = read_words(table)
     outputs.claim(output, outputs.SOURCE, force)
     words.announce()
