@@ -63,6 +63,19 @@ def test_every_row_is_accounted_for():
     assert list(sounds_of("mine.net")) == ["read", "and"]
 
 
+@pytest.mark.parametrize(
+    ("rows", "header", "message"),
+    [
+        ([], "word,pronunciation", "no rows below the header"),
+        (["a,1"], "word,frequency", "head a column 'pronunciation'"),
+        (["да,д а"], "word,pronunciation", "'д' is no sound of IPA"),
+    ],
+)
+def test_a_table_that_cannot_be_used_is_refused_with_the_cause(rows, header, message):
+    with pytest.raises(netc.NetcError, match=message):
+        written(rows, header)
+
+
 def test_a_target_is_a_spelling_before_it_is_a_row_of_sounds():
     written(["bid,b ɪ d", "bead,b i d"])
     assert netrun.produce("mine.net", ["bid", "bead", "bɪd"], noise=0)["output"] == ["bɪd", "bid", "bɪd"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from netc.base.errors import NetcError, UsageError
 from netc.base.files import SOURCE_SUFFIX, PathLike, one_command
+from netc.base.headers import ColumnError
 from netc.base.results import Table
 from netc.base.tables import read_table
 from netc.tools.finnish.entries import CLASS_HEADINGS
@@ -20,18 +21,25 @@ def lexicon(table: PathLike, output: PathLike, *, compounds: bool = True, force:
     if Path(output).suffix != SOURCE_SUFFIX:
         raise NetcError(f"{output}: a source's name ends in {SOURCE_SUFFIX}")
     if not _has_pronunciations(table):
-        return finnish_lexicon(table, output, compounds, force)
+        try:
+            return finnish_lexicon(table, output, compounds, force)
+        except ColumnError as error:
+            if error.role != "class":
+                raise
+            raise NetcError(
+                f"{error}. For another language than Finnish, head a column 'pronunciation'"
+            ) from None
     if not compounds:
         raise UsageError("only a table of Finnish words and classes has compounds to leave out")
     return pronounced_lexicon(table, output, force)
 
 
 def _has_pronunciations(path: PathLike) -> bool:
-    """And no inflection classes. A table that cannot be read gets its message from the Finnish reader."""
+    """And no inflection classes."""
     try:
         return (
             "class"
             not in read_table(path, {"pronunciation": SOUND_HEADINGS}, {"class": CLASS_HEADINGS}).columns
         )
-    except NetcError:
+    except ColumnError:
         return False

@@ -11,7 +11,7 @@ _VOWELS = frozenset("iyɨʉɯuɪʏʊeøɘɵɤoəɚɛœɜɝɞʌɔæɐaɶɑɒᵻ�
 _SYLLABIC, _NON_SYLLABIC = "\u0329\u030d", "\u032f\u0311"
 _SILENT = re.compile(r"[ˈˌ'.‿/\[\]]")  # stress, syllable breaks and the brackets round a transcription
 _MARKS = r"[\u02b0-\u035b\u035d-\u0360\u0362-\u036f\u1dc0-\u1dff\u207f:]*"
-_LETTER = rf"[^\W\d_\u02b0-\u02ff]{_MARKS}"
+_LETTER = rf"[a-z\u00df-\u02af\u1d00-\u1d7f\u1e00-\u1effβθχⱱ]{_MARKS}"
 _SOUND = re.compile(rf"{_LETTER}(?:[\u0361\u035c]{_LETTER})*")  # a tie bar joins two letters
 _MOST_LETTERS = 3  # in one sound
 
