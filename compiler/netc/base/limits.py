@@ -13,6 +13,7 @@ FORMS = 5_000_000  # combinations of form tags
 CHAIN_DEPTH = 8
 CONTROLS = 250
 WORD_LENGTH = 128  # letters or phonemes
+PHRASE = 12  # words
 STEPS = 100_000  # in one run
 RUNS = 10**12
 THREADS = 1024

@@ -45,6 +45,7 @@ _MAKE_POOLS = (
         tree.AnyTarget,
         tree.Prime,
         tree.Priming,
+        tree.Phrase,
         tree.Stimulus,
         tree.Version,
     ),

@@ -36,6 +36,14 @@ PRIME: Specification = {
     "strength": (1, ANY),
 }
 PRIME_OF_STEMS: Specification = {**PRIME, "strength": (0.02, ANY)}  # a stem that is driven by 1 wins outright
+PHRASE: Specification = {
+    "pause": (5, Range(1, limits.STEPS, whole=True)),
+    "rise": (0.1, _FRACTION),
+    "ahead": (0, _POSITIVE),
+    "early": (0, _POSITIVE),
+    "linger": (0, _POSITIVE),
+    "urge": (0.05, _FRACTION),
+}
 READING: Specification = {"threshold": (0.05, _FRACTION)}
 THRESHOLD = "reading.threshold"
 LINE: Specification = {"intercept": (0, ANY), "slope": (1, Range(1e-9))}
@@ -159,6 +167,9 @@ def check_run(program: Program, parameters: Parameters, report: Report) -> None:
     settings = (setting for statement in program.all(tree.Priming) for setting in statement.settings)
     known = PRIME_OF_STEMS if program.has(tree.Stem) else PRIME
     declare(parameters, "prime.", known_settings(report, "prime", settings, known), known)
+    if program.has(tree.Phrase):
+        settings = (setting for statement in program.all(tree.Phrase) for setting in statement.settings)
+        declare(parameters, "phrase.", known_settings(report, "phrase", settings, PHRASE), PHRASE)
 
 
 def declare_lines(program: Program, parameters: Parameters, report: Report) -> None:
@@ -210,4 +221,4 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
 
 def setting_names() -> list[str]:
     of_levels = (name for level in LEVELS.values() for name in level)
-    return [*RUN, *PRIME, *LINE, *RATE, *_POOL, *_POOL_WORDS, *LEVELS, *of_levels]
+    return [*RUN, *PRIME, *PHRASE, *LINE, *RATE, *_POOL, *_POOL_WORDS, *LEVELS, *of_levels]

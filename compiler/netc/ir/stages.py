@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from netc.ir.arrays import NONE
+from netc.ir.groups import Dynamics
 from netc.ir.records import Record, Variant
 
 SHARES = 1000  # a version's share of the runs is counted in thousandths
@@ -54,6 +55,20 @@ class Version(Record, frozen=True):
     without: tuple[int, ...]  # nodes
 
 
+class Phrasing(Record, frozen=True):
+    """How the chains say several words. `docs/phrases.md` defines its numbers, which are parameters."""
+
+    pause: int
+    ahead: int
+    early: int
+    linger: int
+    turns: Dynamics  # leaky, so its decay is their rate
+    due: Dynamics
+    overdue: Dynamics  # leaky too
+    zero: int
+    one: int
+
+
 class Once(Variant, frozen=True):
     pass
 
@@ -73,6 +88,7 @@ class Ticks(Variant, frozen=True):
     lead: int = 0  # steps that the forms need to pick a stem's morph, before the stem is set
     versions: tuple[Version, ...] = ()
     race: tuple[Area, ...] = ()  # of a lexical decision that goes on beside the chains
+    phrasing: Phrasing | None = None
 
     @property
     def areas(self) -> list[Area]:

@@ -235,6 +235,9 @@ def _check_ticks(network: Network) -> None:
         _check_links(network, links)
     for state in ticks.states:
         _check_state(network, state)
+    if phrasing := ticks.phrasing:
+        for field in astuple(phrasing):
+            _settings(network, *(astuple(field) if isinstance(field, rules.Dynamics) else [field]))
     require_indices("areas", [area.group for area in ticks.areas], len(network.groups))
     _settings(network, *(area.criterion for area in ticks.areas), optional=True)
 

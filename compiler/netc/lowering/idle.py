@@ -31,6 +31,8 @@ def warn_of_idle_declarations(graph: Graph, network: Network) -> None:
                 _warn(
                     graph, statement.name.span, "the prime has no inputs", "add one, as in: drive NODE at 0.5"
                 )
+            case tree.Phrase() if not network.ticks.phrasing:
+                _warn(graph, program.spans[id(statement)], "the model has no stems")
             case tree.Target():
                 _responses(graph, network, statement)
     _criteria(graph)

@@ -4,11 +4,12 @@ from msgspec.structs import replace
 
 from netc.base.diagnostics import Report
 from netc.checking.model import Model
-from netc.checking.settings import LINE
+from netc.checking.settings import LINE, PHRASE
 from netc.ir.arrays import floats
+from netc.ir.groups import DYNAMICS, Dynamics
 from netc.ir.network import PRIME_SETTINGS, RUN_SETTINGS, Network
 from netc.ir.ports import Port
-from netc.ir.stages import Stage, Ticks
+from netc.ir.stages import Phrasing, Stage, Ticks
 from netc.ir.task import DECISION, NONWORD, Line, Task
 from netc.lowering import by_hand, chains, idle, suspects
 from netc.lowering.graph import Graph
@@ -73,7 +74,9 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
             "declare a stem, as in: stem lintu = lintu",
         )
     preset = tuple(int(final[node]) for node in graph.preset)
-    clock = Ticks(chains.states(graph, places, areas, final), preset, selection.lead, versions, race)
+    clock = Ticks(
+        chains.states(graph, places, areas, final), preset, selection.lead, versions, race, _phrasing(model)
+    )
     links, spare_links = graph.finished_links(final)
     nodes = graph.members(graph.pools)
     network = replace(
@@ -94,6 +97,18 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
     )
     idle.warn_of_idle_declarations(graph, network)
     return replace(network, projections=(*network.projections, *planned, *listed))
+
+
+def _phrasing(model: Model) -> Phrasing | None:
+    if not (model.words.stems and model.program.has(tree.Phrase)):
+        return None
+    parameters = model.parameters
+    setting = {name: parameters.index(f"phrase.{name}") for name in PHRASE}
+    zero, one = parameters.derived(0.0), parameters.derived(1.0)
+    still = dict.fromkeys(DYNAMICS, zero) | {"ceiling": one}
+    turns = Dynamics(**still | {"decay": setting.pop("rise")})
+    overdue = Dynamics(**still | {"decay": setting.pop("urge"), "threshold": parameters.derived(0.5)})
+    return Phrasing(**setting, turns=turns, due=Dynamics(**still), overdue=overdue, zero=zero, one=one)
 
 
 def _lines(model: Model, clock: Ticks, report: Report) -> dict[str, Line]:

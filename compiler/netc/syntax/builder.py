@@ -183,6 +183,9 @@ class Builder(Transformer[Token, Any]):
     def priming(self, settings: tuple[tree.Setting, ...]) -> tree.Priming:
         return tree.Priming(settings)
 
+    def phrase(self, settings: tuple[tree.Setting, ...]) -> tree.Phrase:
+        return tree.Phrase(settings)
+
     def reading(self, settings: tuple[tree.Setting, ...]) -> tree.Reading:
         return tree.Reading(settings)
 

@@ -371,6 +371,11 @@ class Priming:
 
 
 @frozen
+class Phrase:
+    settings: tuple[Setting, ...]
+
+
+@frozen
 class Reading:
     settings: tuple[Setting, ...]
 

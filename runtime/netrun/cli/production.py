@@ -108,7 +108,7 @@ def produce(
     patterns = model.port(Patterns)
     if target is None and targets is None and not (patterns and len(patterns.targets) == 1):
         raise UsageError("give --target or --targets, as in: netrun lintu_metso.net --target linnu+ssa")
-    layers_among(model, chosen)  # a wrong name should not wait for the whole batch
+    layers_among(model, chosen, " " in (target or ""))  # a wrong name should not wait for the whole batch
     with terminal.progress_bar("producing") as progress:
         table = netrun.produce(
             model,

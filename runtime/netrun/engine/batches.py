@@ -73,7 +73,7 @@ def count_outputs(
     def work(first: int) -> dict[int, Count]:
         if not hasattr(memory, "block"):
             memory.block = new_block(net)
-            memory.outputs = new_outputs(size)
+            memory.outputs = new_outputs(net, size)
         count = min(size, total - first)
         simulate(net, items, memory.block, memory.outputs, first, count)
         if memory.outputs.runaway[0]:
@@ -110,6 +110,6 @@ def _distinct(outputs: Outputs, keys: Array, items: Items, first: int) -> dict[i
 
 def trace_run(net: Net, items: Items, nodes: Array, steps: int) -> Outputs:
     """The first run of the first item, with the nodes' activations just before each step's selection."""
-    outputs = new_outputs(1, nodes, steps)
+    outputs = new_outputs(net, 1, nodes, steps)
     simulate(net, items, new_block(net), outputs, 0, 1)
     return outputs

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec.structs import astuple
 
+from netc.base import limits
 from netc.base.errors import NetcError
 from netc.ir.arrays import NONE
 from netc.ir.groups import DYNAMICS, Group, Interactive, Leaky, Linear
@@ -99,6 +100,7 @@ class Binder:
             noisy_pairs=self._noisy_pairs(_is_noisy(pools)),
             begin=self._network.ticks.lead + int(values["delay"]),
             limit=int(values["limit"]),
+            longest=limits.WORD_LENGTH,
         )
 
     def _noisy_pairs(self, is_noisy: Array) -> Array:

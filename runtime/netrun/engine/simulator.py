@@ -36,7 +36,7 @@ _ONE_RUN = Runs()
 class Kept:
     """What is slow to make, and is the same for all the simulators of one network."""
 
-    ticker: Callable[[frozenset[int]], Ticker] | None = None  # of the intact network, cut down to some stems
+    ticker: Callable[[frozenset[int], int], Ticker] | None = None  # of the intact network, by stems and words
     weights: dict[object, Found] = Factory(dict)  # these two hold only the latest
     unrollers: dict[tuple[object, ...], Unroller] = Factory(dict)
 
@@ -117,15 +117,15 @@ class Simulator:
             trials, responses.readings, responses.problems = self._as_read(
                 trials, probes, runs.first, progress
             )
-        by_stems = defaultdict(list)
+        by_shape = defaultdict(list)
         for place, trial in enumerate(trials):
             if place not in responses.problems:
-                by_stems[trial.stems if self.conditions.pairs else frozenset()].append(place)
-        for done, (stems, places) in enumerate(by_stems.items()):
-            progress(done, len(by_stems), "")
+                by_shape[self.shape_of(trial.stems, trial.words)].append(place)
+        for done, (shape, places) in enumerate(by_shape.items()):
+            progress(done, len(by_shape), "")
             own = [trials[place] for place in places]
-            report = progress if len(by_stems) == 1 else no_progress
-            found = self._ticker(stems).run(
+            report = progress if len(by_shape) == 1 else no_progress
+            found = self._ticker(*shape).run(
                 own, self.values, self.seed, runs, self.conditions.threads, report
             )
             for place, outcomes in zip(places, found, strict=True):
@@ -151,15 +151,19 @@ class Simulator:
             (trial,), _, problems = self._as_read([trial], (), run, no_progress)
             for problem in problems.values():
                 raise NetcError(f"{trial.stream[0]}: {problem}")
-        ticker = self._ticker(trial.stems if self.conditions.pairs else frozenset())
+        ticker = self._ticker(*self.shape_of(trial.stems, trial.words))
         playback = ticker.playback(trial, self.values, self.seed, run)
         self._in_milliseconds([playback.outcome])
         return playback
 
+    def shape_of(self, stems: frozenset[int], words: int) -> tuple[frozenset[int], int]:
+        """Trials of one shape run in one layout of the network."""
+        return stems if self.conditions.pairs else frozenset(), words
+
     @property
     def usual_run(self) -> Runs:
         """A run in the network's first version."""
-        return Runs(1, self._ticker(frozenset()).usual_run) if self.network.ticks.versions else _ONE_RUN
+        return Runs(1, self._ticker(frozenset(), 1).usual_run) if self.network.ticks.versions else _ONE_RUN
 
     def _find_weights(self) -> Found:
         given = self.conditions.parameters
@@ -189,12 +193,12 @@ class Simulator:
         }
         return unroller
 
-    def _ticker(self, stems: frozenset[int]) -> Ticker:
+    def _ticker(self, stems: frozenset[int], words: int) -> Ticker:
         if self.conditions.lesions:
-            return Ticker(self._damage, stems)
+            return Ticker(self._damage, stems, words)
         if self._kept.ticker is None:
             self._kept.ticker = lru_cache(_MOST_TICKERS)(partial(Ticker, self._damage))
-        return self._kept.ticker(stems)
+        return self._kept.ticker(stems, words)
 
     def _layers_are_noisy(self) -> bool:
         return bool(self.found and self.conditions.lesions and self._damage.has_noisy_layers)

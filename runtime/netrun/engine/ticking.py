@@ -19,6 +19,7 @@ from netc.ir.stages import SHARES, Version
 from netrun.engine.batches import Count, count_outputs, laid_out, trace_run
 from netrun.engine.binding import Binder
 from netrun.engine.damage import Damage
+from netrun.engine.phrasing import phrased
 from netrun.engine.pruning import pruned, used_by
 from netrun.engine.responses import Outcome, merged
 from netrun.engine.trials import Event, Runs, Trial, Trials
@@ -32,14 +33,23 @@ _ONSET = attrgetter("onset")
 class _Variant:
     """The network of one version. `turns` are its runs among each SHARES, counted from 0."""
 
-    def __init__(self, name: str, whole: Network, kept: Array, turns: Array) -> None:
+    def __init__(self, name: str, whole: Network, kept: Array, turns: Array, words: int) -> None:
         self._name = name
         self._turns: list[int] = turns.tolist()
-        self.network, self._numbers = pruned(whole, kept)
-        self._preset = [Event(node, Manner.SET, NONE, 0, 0, 1.0) for node in whole.ticks.preset]
+        self.network, numbers = pruned(whole, kept)
+        self._numbers = numbers[None]  # [word, row]
+        self._origins = list(range(len(whole.groups)))
+        preset = list(whole.ticks.preset)
+        if words > 1:
+            self.network, rows, self._origins, more = phrased(self.network, words)
+            # The added nodes have no old rows, so they are given the rows after the last.
+            preset += range(len(numbers), len(numbers) + len(more))
+            self._numbers = np.hstack([np.where(numbers == NONE, NONE, rows[:, numbers]), [more] * words])
+        self._preset = [Event(node, Manner.SET, NONE, 0, 0, 1.0) for node in preset]
+        self._words = words
         self._responses = {a.group: a.response for a in whole.ticks.areas if a.response}
         self._plans_whole = any(state.exit != NONE for state in whole.ticks.states)
-        self.binder = Binder(self.network)
+        self._binder = Binder(self.network)
 
     def own(self, runs: Runs) -> Runs:
         """Its share of some runs, by its own count."""
@@ -65,9 +75,14 @@ class _Variant:
                 order
             ]
             owners = owners[order]
-        nodes = self._numbers[events["node"]]
+        nodes = self._numbers[events["word"], events["node"]]
         events["node"] = nodes
         return laid_out(keys, events[nodes != NONE], owners[nodes != NONE], _first_step(trials[0]), runs)
+
+    def bound(self, values: Mapping[str, float], noise: Array) -> Net:
+        """`noise` is a lesion's, by group of the whole network. The limits on steps and output are for each word."""
+        net = self._binder.bind(values, np.append(noise, 0.0)[self._origins])
+        return net._replace(limit=net.limit * self._words, longest=net.longest * self._words)
 
     def outcome(self, count: Count) -> Outcome:
         rounds, index = divmod(count.first_run - 1, len(self._turns))
@@ -119,10 +134,10 @@ class Playback:
 class Ticker:
     """Versions take turns in a fixed, even order, so each gets its exact share and any run can be replayed.
 
-    With `stems`, the network is cut down to those.
+    With `stems`, the network is cut down to those. Every trial has so many `words`.
     """
 
-    def __init__(self, damage: Damage, stems: Collection[int] = ()) -> None:
+    def __init__(self, damage: Damage, stems: Collection[int] = (), words: int = 1) -> None:
         network = damage.network
         self._noise = damage.noise
         kept = damage.kept & used_by(network, stems) if stems else damage.kept
@@ -134,7 +149,9 @@ class Ticker:
         for index, version in enumerate(versions):
             present = kept.copy()
             present[list(version.without)] = False
-            self._variants.append(_Variant(version.name, network, present, np.flatnonzero(owners == index)))
+            self._variants.append(
+                _Variant(version.name, network, present, np.flatnonzero(owners == index), words)
+            )
 
     def run(
         self,
@@ -154,7 +171,7 @@ class Ticker:
             own = variant.own(runs)
             if not own.number:
                 continue
-            net = variant.binder.bind(values, self._noise)
+            net = variant.bound(values, self._noise)
             for places in by_start.values():
                 items = variant.items([trials[place] for place in places], seed, own)
                 for count in count_outputs(net, items, threads, progress, apart=runs.apart):
@@ -168,7 +185,7 @@ class Ticker:
 
     def playback(self, trial: Trial, values: Mapping[str, float], seed: int, run: int) -> Playback:
         variant = next(variant for variant in self._variants if variant.own(Runs(1, run)).number)
-        net = variant.binder.bind(values, self._noise)
+        net = variant.bound(values, self._noise)
         items = variant.items([trial], seed, variant.own(Runs(1, run)))
         (count,) = count_outputs(net, items)
         return Playback(variant.network, net, items, count, variant.outcome(count))

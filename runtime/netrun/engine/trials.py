@@ -8,6 +8,7 @@ from netc.ir.alphabet import Word
 from netrun.kernels.arrays import Array
 
 FOREVER = 10 * limits.STEPS  # a duration
+BETWEEN_WORDS = "<gap>"  # in an output
 
 
 class Event(NamedTuple):
@@ -17,6 +18,7 @@ class Event(NamedTuple):
     onset: int
     duration: int
     level: float
+    word: int = 0  # of a phrase: whose copy of the node it is
 
 
 class Showing(NamedTuple):
@@ -35,6 +37,7 @@ class Trial(NamedTuple):
     prime: Showing | None = None
     stems: frozenset[int] = frozenset()  # the nodes that a network of pairs is cut down to
     held: Array | None = None  # more events, as the kernel takes them: what the layers made of its words
+    words: int = 1
 
 
 Trials = Sequence[Trial]

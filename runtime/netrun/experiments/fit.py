@@ -142,7 +142,10 @@ def fit(
     network = network.with_links_of(highest)
     if network.layout.layers:  # so that it needs no files on another machine
         network = with_weights(network, overrides)
-    Job(network, [o.request for o in usable]).simulator(Conditions(parameters=highest, seed=0, pairs=pairs))
+    job = Job(network, [o.request for o in usable])
+    if job.has_phrases:
+        raise NetcError(f"{table}: a fit takes single words as targets, and no phrases")
+    job.simulator(Conditions(parameters=highest, seed=0, pairs=pairs))
     plan = _Plan(network, overrides, ranges, categories, runs, chosen_seed(seed), pairs, criterion)
     groups = [usable] if joint and usable else [[observation] for observation in usable]
     fitted: dict[Observation, Row] = {}

@@ -256,5 +256,5 @@ def _table(
     ]
     summary: Row = {"varied": list(names.values())}
     if isinstance(subject, Targets):
-        summary["categories"] = subject.job.task.categories
+        summary["categories"] = subject.job.categories
     return Table(tuple(dict.fromkeys([*names.values(), *subject.columns])), rows, summary=summary, kind=SWEEP)

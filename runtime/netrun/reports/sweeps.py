@@ -56,7 +56,8 @@ class _Tally:
 
 
 def check_measure(network: Network, measure: str, *, decide: bool) -> None:
-    known = (*MEASURES, CORRECT, *task_of(network, decide=decide).categories)
+    task = task_of(network, decide=decide)
+    known = (*MEASURES, CORRECT, *task.categories, *task.phrase_categories)
     if measure not in known:
         raise UsageError(unknown("measure", measure, known))
 

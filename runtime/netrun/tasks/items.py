@@ -47,6 +47,7 @@ class Input(NamedTuple):
     cue: int = NONE
     onset: int = NONE
     duration: int = NONE
+    word: int = 0  # of a phrase
 
 
 @frozen(eq=False)
@@ -57,7 +58,8 @@ class Item:
     symbols: Mapping[int, Word] | None = None  # by input port
     note: str = ""
     right: str = CORRECT  # the category of its right response
-    form: Form | None = None
+    forms: tuple[Form, ...] = ()  # of its words
+    words: int = 1
     competitor: str = ""
     stems: frozenset[int] = frozenset()  # nodes
     prime: "Item | None" = None

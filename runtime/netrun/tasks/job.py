@@ -12,13 +12,13 @@ from netc.base.notices import Progress, log, no_progress
 from netc.base.results import Row
 from netc.ir.alphabet import Word
 from netc.ir.morphology import Morphology
-from netc.ir.network import PRIME_SETTINGS, SOA, Network
+from netc.ir.network import PHRASE_SETTINGS, PRIME_SETTINGS, SOA, Network
 from netc.ir.ports import Patterns, Slots
 from netc.ir.task import STALLED
 from netrun.engine.conditions import Conditions
 from netrun.engine.responses import Outcome, Responses
 from netrun.engine.simulator import Simulator
-from netrun.engine.trials import Runs, Trial, Trials
+from netrun.engine.trials import BETWEEN_WORDS, Runs, Trial, Trials
 from netrun.tasks.deciding import Deciding
 from netrun.tasks.inflecting import Inflecting
 from netrun.tasks.items import Item, Request
@@ -74,6 +74,9 @@ class Job:
                 self.items[place] = self._item(request)
             except NetcError as error:
                 self.problems[place] = self._refused(place, str(error))
+        self.has_phrases = any(item.words > 1 for item in self.items.values())
+        more = self.task.phrase_categories if self.has_phrases else ()
+        self.categories = tuple(dict.fromkeys([*self.task.categories[:1], *more, *self.task.categories]))
         self._is_contested = any(item.competitor for item in self.items.values())
 
     def _item(self, request: Request) -> Item:
@@ -113,6 +116,8 @@ class Job:
                 reason = "without a competitor, the target starts at 1"
             elif name.endswith((".noisiness", ".noise_growth")) and values["noise"] == 0 and not varied:
                 reason = "the noise is 0"
+            elif name in PHRASE_SETTINGS and not self.has_phrases:
+                reason = "no target is a phrase"
             elif name in PRIME_SETTINGS and not self.is_primed:
                 reason = "there is no prime"
             elif name == SOA and all(item.soa is not None for item in self.items.values() if item.prime):
@@ -177,10 +182,10 @@ class Job:
         return responses
 
     def _batches(self, simulator: Simulator, progress: Progress) -> Iterator[tuple[list[int], Progress]]:
-        """Pairs are taken one at a time, so that each small network is laid out only once."""
+        """One shape at a time, so that each network is laid out only once."""
         batches = defaultdict(list)
         for place, item in self.items.items():
-            batches[item.stems if simulator.conditions.pairs else None].append(place)
+            batches[simulator.shape_of(item.stems, item.words)].append(place)
         for done, places in enumerate(batches.values()):
             progress(done, len(batches), "")
             yield places, progress if len(batches) == 1 else no_progress
@@ -206,7 +211,7 @@ class Job:
 
 
 def spelled(word: Word | None) -> str:
-    return "".join(word or ())
+    return "".join(word or ()).replace(BETWEEN_WORDS, " ")
 
 
 def _commonness(outcome: Outcome) -> tuple[int, int]:

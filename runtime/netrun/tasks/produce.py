@@ -62,8 +62,8 @@ def produce(
     total = sum(row["count"] for row in outputs)
     summary = {
         "steps": sum(row.get("steps", 0) * row["count"] for row in outputs) / total if total else None,
-        "categories": job.task.categories,
-        "pooled": pooled(outputs, job.task.categories),
+        "categories": job.categories,
+        "pooled": pooled(outputs, job.categories),
     }
     return Table(
         rows.columns_of(job, rows.OUTPUT_COLUMNS), outputs, simulator.provenance(), summary, PRODUCTION

@@ -57,6 +57,8 @@ def columns_of(job: Job, own: Sequence[str]) -> tuple[str, ...]:
 
 
 def _with_extras(job: Job, own: Sequence[str]) -> Sequence[str]:
+    if "slots" in own and job.has_phrases:
+        own = (*own, "unit")
     if job.is_primed or any(request.soa is not None for request in job.requests):
         own = (*own, "prime", "soa")
     return (*own, "note") if job.network.codings and "note" not in own else own

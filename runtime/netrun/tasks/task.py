@@ -14,6 +14,7 @@ from netrun.tasks.items import NO_COMPETITOR, Item, Request
 
 class Task(ABC):
     categories: tuple[str, ...]
+    phrase_categories: tuple[str, ...] = ()  # that only a phrase can have
 
     def __init__(self, network: Network) -> None:
         self._network = network

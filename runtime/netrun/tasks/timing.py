@@ -30,7 +30,7 @@ class Timetable:
         events = tuple(map(self._of_target, item.inputs))
         target = Showing(item.symbols) if item.symbols else None
         if not item.prime:
-            return Trial((item.name, item.competitor), events, target, None, item.stems)
+            return Trial((item.name, item.competitor), events, target, None, item.stems, words=item.words)
         soa = soa_of(item, self._values)
         duration = int(self._values[PRIME_DURATION]) or (soa if soa > 0 else FOREVER)
         shown = Showing(item.prime.symbols or {}, -soa, duration, self._values[PRIME_STRENGTH])
@@ -46,7 +46,7 @@ def _event(given: Input, showing: Showing, numbers: Sequence[float]) -> Event:
         onset += int(numbers[given.onset])
     duration = showing.duration if given.duration == NONE else int(numbers[given.duration])
     level = 1.0 if given.level == NONE else numbers[given.level]
-    return Event(given.node, given.manner, given.cue, onset, duration, level * showing.strength)
+    return Event(given.node, given.manner, given.cue, onset, duration, level * showing.strength, given.word)
 
 
 def _giving_way(primed: Sequence[Event], target: Sequence[Event]) -> list[Event]:

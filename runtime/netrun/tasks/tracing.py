@@ -50,7 +50,7 @@ def trace(
         netc.load(network), overridden(targets_from(target), competitor=competitor, prime=prime, soa=soa)
     )
     simulator = job.simulator(conditions)
-    layers, others = layers_among(job.network, nodes)
+    layers, others = layers_among(job.network, nodes, job.has_phrases)
     replay = Replay(job, simulator, 0, run, layers)
     rows: list[Row] = []
     for index, steps in replay.layers.items():
@@ -88,7 +88,7 @@ def _refuse_word_nodes(network: Network, name: str) -> None:
         )
 
 
-def layers_among(network: Network, names: Sequence[str]) -> tuple[list[int], list[str]]:
+def layers_among(network: Network, names: Sequence[str], is_phrase: bool) -> tuple[list[int], list[str]]:
     """The layers that some names mean (all, for no names), and the names that mean nodes."""
     layers = {network.groups[index].name: index for index in watchable_layers(network)}
     others = [name for name in names if name not in layers]
@@ -96,7 +96,8 @@ def layers_among(network: Network, names: Sequence[str]) -> tuple[list[int], lis
         _refuse_word_nodes(network, name)
         if not network.names:
             raise NetcError(unknown("layer", name, layers))
-        find_nodes(network, name)
+        if not is_phrase:  # whose nodes are known only when it has been laid out
+            find_nodes(network, name)
     return [layers[name] for name in names or layers if name in layers], others
 
 

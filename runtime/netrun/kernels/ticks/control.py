@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from netc.base.limits import WORD_LENGTH
 from netc.ir.arrays import NONE
 from netc.ir.projections import LINK_TIMINGS, Timing
 from netc.ir.stages import Kind
@@ -106,7 +105,7 @@ def say(block: Block, outputs: Outputs, base: int, state: Any, mask: Lanes, step
                 continue
             if outputs.length[run] == 0 and state.exit == NONE:
                 outputs.latency[run] = step
-            if outputs.length[run] < WORD_LENGTH:
+            if outputs.length[run] < len(outputs.said_at):
                 outputs.said[run, np.uint64(outputs.length[run])] = block.winner[lane]
                 if run == 0:
                     outputs.said_at[outputs.length[0]] = step

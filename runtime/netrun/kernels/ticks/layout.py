@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netc.base import limits
 from netc.ir.groups import DYNAMICS
 from netrun.kernels.arrays import Array, aligned, record
 from netrun.kernels.lanes import WIDTH
@@ -47,7 +46,12 @@ STATE = record(
 AREA = record([("pool", "u4"), ("criterion", "f4")])  # the same
 ROUTE = record([("valve", "u4"), ("destination", "i4")])
 EVENT = record(
-    [("node", "u4"), *((name, "i4") for name in ("manner", "cue", "onset", "duration")), ("level", "f4")]
+    [
+        ("node", "u4"),
+        *((name, "i4") for name in ("manner", "cue", "onset", "duration")),
+        ("level", "f4"),
+        ("word", "u4"),
+    ]
 )
 
 NEVER = 2**24  # the step at which a finished run is next due
@@ -68,6 +72,7 @@ class Net(NamedTuple):
     noisy_pairs: Array  # even nodes that are noisy, or whose next node is
     begin: int  # steps before the chains start
     limit: int
+    longest: int  # output
 
 
 class Items(NamedTuple):
@@ -136,10 +141,10 @@ def new_block(net: Net) -> Block:
     )
 
 
-def new_outputs(runs: int, traced: Array | None = None, steps: int = 0) -> Outputs:
+def new_outputs(net: Net, runs: int, traced: Array | None = None, steps: int = 0) -> Outputs:
     nodes = np.zeros(0, np.uint32) if traced is None else traced.astype(np.uint32)
     return Outputs(
-        np.empty((runs, limits.WORD_LENGTH), np.int32),
+        np.empty((runs, net.longest), np.int32),
         np.empty(runs, np.int32),
         np.empty(runs, np.int32),
         np.empty(runs, np.int32),
@@ -149,6 +154,6 @@ def new_outputs(runs: int, traced: Array | None = None, steps: int = 0) -> Outpu
         np.empty(runs, np.uint64),
         nodes,
         np.zeros((steps + 1, len(nodes)), np.float32),
-        np.zeros(limits.WORD_LENGTH, np.int32),
+        np.zeros(net.longest, np.int32),
         np.zeros(1, np.bool_),
     )

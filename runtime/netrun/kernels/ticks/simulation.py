@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from netc.base.limits import WORD_LENGTH
 from netc.ir.arrays import NONE
 from netrun.kernels.jit import inline, kernel
 from netrun.kernels.lanes import WIDTH, lane_bits, load, store
@@ -49,8 +48,8 @@ def record(block: Block, outputs: Outputs, row: int) -> None:
 @inline
 def sign(outputs: Outputs, run: int, item: int) -> None:
     """Hash a finished run's output. One that is too long to keep counts as stalled."""
-    outputs.stalled[run] |= outputs.length[run] > WORD_LENGTH
-    outputs.length[run] = min(outputs.length[run], WORD_LENGTH)
+    outputs.stalled[run] |= outputs.length[run] > len(outputs.said_at)
+    outputs.length[run] = min(outputs.length[run], len(outputs.said_at))
     signature = scramble(np.uint64(2 * item + outputs.stalled[run]), 0)
     signature = scramble(signature, outputs.latency[run])
     if outputs.decision[run] != NONE:
