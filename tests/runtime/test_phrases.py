@@ -53,6 +53,12 @@ def test_harmony_starts_afresh_in_each_word(finnish):
     assert said("turkish", "göz:sg.gen kız:sg.gen") == ["gözün kızın"]
 
 
+def test_a_suffix_follows_the_stem_that_was_said(finnish):
+    table = netrun.produce(finnish, "pukki:ess.sg lintu:ine.sg", runs=4000, seed=1, pairs=True)
+    first_words = {row["output"].split()[0] for row in table}
+    assert "pikkinä" in first_words and "pikkina" not in first_words
+
+
 def test_a_word_may_be_repeated(english):
     assert said(english, "cat cat dog cat") == ["kæt kæt dɔɡ kæt"]
 
