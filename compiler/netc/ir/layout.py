@@ -139,6 +139,9 @@ class Layout:
     def dense(self, group: int) -> list[tuple[Projection, Dense]]:
         return [(p, p.form) for p in self.incoming[group] if isinstance(p.form, Dense)]
 
+    def takes_whole_words(self, group: Group) -> bool:
+        return group.is_input and self._codings[group.port].whole
+
     def measures(self) -> list[str]:
         """What a formula for a latency, a decision or a target's input may use."""
         names = list(MEASURES)
@@ -147,7 +150,7 @@ class Layout:
                 names += [f"{group.name}.{measure}" for measure in MEASURES]
             if group.has_weights and isinstance(clock, Once):
                 names.append(f"{group.name}.{STRENGTH}")
-            if group.is_input and self._codings[group.port].whole:
+            if self.takes_whole_words(group):
                 names.append(f"{group.name}.{LENGTH}")
             if isinstance(group.rule, Sum | Maximum):
                 names.append(group.name)

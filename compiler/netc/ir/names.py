@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from netc.base.errors import NetcError, listing, normal, unknown
 from netc.ir.groups import Dropout, Role
 from netc.ir.network import Network
+from netc.ir.projections import Strongest
 
 # From a word down to its sounds.
 _WORD_LEVELS = ((Role.STEM,), (Role.STEM_MORPH, Role.AFFIX), (Role.SYLLABLE,), (Role.PHONEME,))
@@ -71,3 +72,8 @@ def with_parts(network: Network, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]
         receivers = receivers[receivers < len(found)]
         found[receivers[lower[receivers]]] = True
     return found
+
+
+def word_pools(network: Network) -> list[int]:
+    """Those that word nodes drive, which have a node for every word."""
+    return [p.receiver for p in network.projections if isinstance(p.form, Strongest)]

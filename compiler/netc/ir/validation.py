@@ -137,8 +137,7 @@ def _is_wired(network: Network, index: int) -> bool:
             return unsized and compared and not any(sender.is_input for sender in senders)
         case rules.Radial():
             if timings == [Timing.LAST]:
-                is_whole = senders[0].is_input and network.codings[senders[0].port].whole
-                return unsized and isinstance(clock, Once) and is_whole
+                return unsized and isinstance(clock, Once) and network.layout.takes_whole_words(senders[0])
             return once_from_one and senders[0].has_weights
         case rules.Sum() | rules.Maximum():
             return once_from_one and all(reads_radial)

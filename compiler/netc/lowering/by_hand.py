@@ -21,9 +21,8 @@ _TIMINGS = {None: Timing.PREVIOUS, "if active": Timing.IF_ACTIVE, "on selection"
 _COLUMNS = ("sender", "receiver", "weight")  # of a table of links, unless the statement names others
 
 _End = int | str  # a node, or a whole pool
-_Row = tuple[
-    Sequence[_End], Sequence[_End], float
-]  # senders, receivers, and what their weight is multiplied by
+# Senders, receivers, and what their weight is multiplied by.
+_Row = tuple[Sequence[_End], Sequence[_End], float]
 
 
 def add_nodes(graph: Graph) -> None:

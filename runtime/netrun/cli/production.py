@@ -156,12 +156,9 @@ def _runs_to_view(table: Table) -> list[int]:
 def _main_pools(network: "netc.Network") -> list[str]:
     """The stems or words, and the pools that race or are selected from first; or else the output."""
     from netc.ir.groups import Role
-    from netc.ir.projections import Strongest
+    from netc.ir.names import word_pools
 
-    words = [p.receiver for p in network.projections if isinstance(p.form, Strongest)]
     stems = [index for index, group in enumerate(network.groups) if group.role == Role.STEM]
     areas = next((state.areas for state in network.ticks.states if state.areas), ())
-    groups = [*stems, *words, *(area.group for area in (*areas, *network.ticks.race))] or [
-        network.task.reading
-    ]
-    return [network.groups[index].name for index in groups]
+    groups = [*stems, *word_pools(network), *(area.group for area in (*areas, *network.ticks.race))]
+    return [network.groups[index].name for index in groups or [network.task.reading]]

@@ -26,9 +26,8 @@ class Damage:
         self.network = network
         self.blocks = dict(blocks)
         self.kept = np.ones(len(network.group_of), bool)  # by node
-        self.drive = np.ones(
-            len(network.group_of) + len(network.groups), np.float32
-        )  # by row: of layers' inputs
+        rows = len(network.group_of) + len(network.groups)
+        self.drive = np.ones(rows, np.float32)  # scales what the layers send to each
         self.noise = np.zeros(len(network.groups))  # the SD that is added
         self.of_radial: dict[int, list[Lesion]] = defaultdict(list)  # their centres are still to be found
         self.seed = seed

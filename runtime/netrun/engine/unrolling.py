@@ -39,9 +39,7 @@ def needed_groups(network: Network) -> set[int]:
     """The layers that a reading, a measure or a pool depends on."""
     scalars = [index for index, group in enumerate(network.groups) if isinstance(group.rule, Sum | Maximum)]
     driving = [p.sender for p in network.projections if isinstance(p.form, Strongest)]
-    whole = [
-        i for i, group in enumerate(network.groups) if group.is_input and network.codings[group.port].whole
-    ]
+    whole = [index for index, group in enumerate(network.groups) if network.layout.takes_whole_words(group)]
     return network.layout.feeders([network.task.reading, *scalars, *driving, *whole])
 
 
@@ -171,7 +169,7 @@ class Unroller:
             elif groups[index].has_weights and isinstance(self._network.layout.clocks[index], Once):
                 sizes = abs(batch.rows(index)[: len(batch)])
                 readings.measures[f"{groups[index].name}.{STRENGTH}"] = sizes.mean(axis=1, dtype=float)
-            elif groups[index].is_input and self._network.codings[groups[index].port].whole:
+            elif self._network.layout.takes_whole_words(groups[index]):
                 lengths = list(map(len, batch.symbols[groups[index].port]))
                 readings.measures[f"{groups[index].name}.{LENGTH}"] = np.array(lengths, float)
         readings.candidates = batch.candidates

@@ -1,7 +1,6 @@
 """Classifies a slip in a phrase, by aligning each word with what was intended and looking for the source."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from netc.ir.phonology import Phonology, Sounds, Syllable
@@ -88,27 +87,31 @@ def _errors(
         return []
     own = {place.name: place for place in places if place.word == word}
     wanted, got = phonology.syllabify(form.sounds), phonology.syllabify(said)
-    if len(wanted) == len(got):
-        errors = [
-            _Error(own[f"{part}{number}"], theirs)
-            for number, pair in enumerate(zip(wanted, got, strict=True), 1)
-            for part, ours, theirs in zip(Syllable._fields, *pair, strict=True)
-            if ours != theirs
-        ]
-        if len(errors) == 1:
-            return errors
+    is_aligned = len(wanted) == len(got)
+    syllables = list(_changed_syllables(wanted, got, own)) if is_aligned else []
+    errors = [error for _, parts in syllables for error in parts]
+    if len(errors) == 1:
+        return errors
     for error in _larger(form, said, own):
         if _source(error, places):
             return [error]
-    if len(wanted) != len(got):
+    if not is_aligned:
         return [_Error(own[""], said)]
-    return [
-        found
-        for number, parts in groupby(errors, key=lambda error: error.place.name.lstrip("abcdelnostu"))
-        for found in _as_syllable(
-            list(parts), _Error(own[f"syllable{number}"], got[int(number) - 1].sounds), places
-        )
-    ]
+    return [error for whole, parts in syllables for error in _as_syllable(parts, whole, places)]
+
+
+def _changed_syllables(
+    wanted: Sequence[Syllable], got: Sequence[Syllable], own: dict[str, _Place]
+) -> Iterator[tuple[_Error, list[_Error]]]:
+    """Each as one error, and as those of its parts."""
+    for number, (intended, said) in enumerate(zip(wanted, got, strict=True), 1):
+        parts = [
+            _Error(own[f"{part}{number}"], theirs)
+            for part, ours, theirs in zip(Syllable._fields, intended, said, strict=True)
+            if ours != theirs
+        ]
+        if parts:
+            yield _Error(own[f"syllable{number}"], said.sounds), parts
 
 
 def _larger(form: Form, said: Sounds, own: dict[str, _Place]) -> Iterator[_Error]:

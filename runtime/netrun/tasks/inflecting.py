@@ -89,7 +89,7 @@ class Inflecting(Task):
         intended = tuple(sound for form in forms for sound in (BETWEEN_WORDS, *form.sounds))[1:]
         name = " ".join(form.name for form in forms)
         stems = frozenset(form.stem.node for form in forms)
-        return Item(name, intended, inputs, forms=tuple(forms), words=len(forms), stems=stems)
+        return Item(name, intended, inputs, forms=tuple(forms), stems=stems)
 
     def prime(self, text: str) -> Item:
         """A stem, or any form of one, drives its node."""

@@ -59,11 +59,14 @@ class Item:
     note: str = ""
     right: str = CORRECT  # the category of its right response
     forms: tuple[Form, ...] = ()  # of its words
-    words: int = 1
     competitor: str = ""
     stems: frozenset[int] = frozenset()  # nodes
     prime: "Item | None" = None
     soa: int | None = None
+
+    @property
+    def words(self) -> int:
+        return len(self.forms) or 1
 
 
 def targets_from(wanted: Wanted) -> list[Request]:

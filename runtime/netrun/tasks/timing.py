@@ -22,9 +22,8 @@ class Timetable:
     def __init__(self, values: Mapping[str, float]) -> None:
         self._values = values
         self._numbers = list(values.values())
-        self._of_target = cache(
-            partial(_event, showing=_TARGET, numbers=self._numbers)
-        )  # items share most inputs
+        # Items share most of their inputs.
+        self._of_target = cache(partial(_event, showing=_TARGET, numbers=self._numbers))
 
     def trial(self, item: Item) -> Trial:
         events = tuple(map(self._of_target, item.inputs))

@@ -9,9 +9,8 @@ from netc.base.errors import NetcError, unknown
 from netc.base.files import PathLike
 from netc.base.results import Row, Table
 from netc.ir.groups import Radial
-from netc.ir.names import find_nodes
+from netc.ir.names import find_nodes, word_pools
 from netc.ir.network import Network
-from netc.ir.projections import Strongest
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import Lesion
 from netrun.engine.simulator import Simulator
@@ -74,7 +73,7 @@ def trace(
 
 def _are_unnamed_words(network: Network, nodes: list[int], names: Sequence[str]) -> Array:
     """Whether each is in a pool with a node for every word, nearly all of which stay at 0, and was not asked for alone."""
-    pools = [p.receiver for p in network.projections if isinstance(p.form, Strongest)]
+    pools = word_pools(network)
     found = [find_nodes(network, name) for name in names] if pools else []
     return np.isin(network.group_of[nodes], pools) & ~np.isin(
         nodes, [own[0] for own in found if len(own) == 1]
