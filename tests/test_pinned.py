@@ -102,13 +102,13 @@ def by_label(rows, label, *columns):
 
 
 def outputs(rows, *columns, within=("item",)):
-    return {
-        f"{' '.join(str(row[name]) for name in within)}|{row['output']}": {
-            "runs": [row["count"], row["first_run"], row["steps"]],
-            **({"kind": [row.get(column) for column in columns]} if columns else {}),
-        }
-        for row in rows
-    }
+    """An output that came from wrong sounds and also from wrong morphs has two rows; this takes the commoner."""
+    found = {}
+    for row in rows:
+        label = f"{' '.join(str(row[name]) for name in within)}|{row['output']}"
+        kind = {"kind": [row.get(column) for column in columns]} if columns else {}
+        found.setdefault(label, {"runs": [row["count"], row["first_run"], row["steps"]], **kind})
+    return found
 
 
 def by_node(trace):

@@ -15,6 +15,7 @@ from .reports.sweeps import plot_sweep as plot_sweep
 from .reports.viewer import view as view
 from .reports.viewer import view_reading as view_reading
 from .tasks.accuracy import accuracy as accuracy
+from .tasks.contrasts import by_condition as by_condition
 from .tasks.naming import decide as decide
 from .tasks.naming import name as name
 from .tasks.produce import produce as produce

@@ -11,6 +11,7 @@ import netc
 import netrun
 from netc.ir.morphology import Morphology
 from netc.syntax.loader import bundled_folder
+from netc.tools.pronounced.chart import features_of
 
 
 def written(rows, header="word,pronunciation"):
@@ -106,3 +107,21 @@ def test_every_english_word_is_said_without_noise():
     words = [stem.name for stem in network.port(Morphology).stems]
     assert len(words) > 5000
     assert all(netrun.produce(network, words, noise=0)["is_correct"])
+
+
+@pytest.mark.parametrize(
+    ("sound", "features"),
+    [
+        ("b", "labial stop voiced"),
+        ("tʃ", "postalveolar affricate voiceless"),
+        ("t͡s", "alveolar affricate voiceless"),
+        ("ç", "palatal fricative voiceless"),
+        ("kʰ", "velar stop voiceless"),
+        ("yː", "high front rounded"),
+        ("aʊ", "low front unrounded"),
+        ("õ", "mid back rounded"),
+        ("˥", ""),
+    ],
+)
+def test_features_follow_the_ipa_chart(sound, features):
+    assert features_of(sound) == features.split()

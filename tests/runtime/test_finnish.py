@@ -9,7 +9,6 @@ import netc
 import netrun
 from netc.ir.morphology import Morphology
 from netrun.tasks.items import Request
-from netrun.tasks.slips import locate
 
 INITIAL_CONSONANT = "word-initial consonant"
 CASES = ["nom", "gen", "par", "ine", "ela", "ill", "ade", "abl", "all", "ess", "tra", "abe"]
@@ -98,21 +97,3 @@ def test_an_item_that_fails_without_noise_is_not_pooled(network):
     )
     assert [row["fails_without_noise"] for row in (table.rows[0], table.rows[-1])] == [False, True]
     assert (table.summary["pooled"]["items"], table.summary["pooled"]["runs"]) == (1, 20)
-
-
-@pytest.mark.parametrize(
-    ("said", "slots", "source"),
-    [
-        ("mennussa", "onset1 nucleus1", "competitor"),
-        ("sinnussa", "onset1", "anticipation"),
-        ("linlussa", "onset2", "perseveration"),
-        ("linussa", "coda1", "omission"),
-        ("pinnussa", "onset1", "outside"),
-        ("linnus", "syllable count", "unclear"),
-    ],
-)
-def test_slots_and_sources(network, said, slots, source):
-    assert locate(network.port(Morphology).phonology, tuple("linnussa"), tuple(said), tuple("metsossa")) == (
-        slots,
-        source,
-    )

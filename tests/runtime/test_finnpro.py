@@ -7,11 +7,9 @@ import pytest
 
 import netc
 import netrun
-from netc.ir.morphology import Morphology
 from netrun.engine.responses import Outcome
 from netrun.tasks.items import Request
 from netrun.tasks.job import Job
-from netrun.tasks.slips import classify
 
 INITIAL_CONSONANT = "word-initial consonant"
 FORMS = {
@@ -57,34 +55,6 @@ def test_the_initialness_effect_shrinks_when_the_first_selection_comes_later(nam
         return sum(row["count"] for row in table if row["category"] == INITIAL_CONSONANT)
 
     assert initial_slips(0) > 2 * initial_slips(5) > 4 * initial_slips(15)
-
-
-@pytest.mark.parametrize(
-    ("intended", "said", "rival", "kind"),
-    [
-        ("linnussa", "minnussa", "metsossa", "word-initial consonant"),
-        ("linnussa", "metnussa", "metsossa", "whole initial syllable"),
-        ("linnussa", "miknussa", "mikrossa", "whole initial syllable"),
-        ("linnussa", "mitnussa", "metsossa", "other"),
-        ("linnussa", "mennussa", "metsossa", "word-initial consonant+vowel"),
-        ("linnussa", "lennussa", "metsossa", "initial syllable nucleus"),
-        ("linnussa", "litnussa", "metsossa", "initial syllable coda"),
-        ("linnussa", "letnussa", "metsossa", "initial syllable nucleus+coda"),
-        ("linnussa", "linsussa", "metsossa", "later consonant"),
-        ("linnussa", "metnunsa", "metsossa", "other"),
-        ("linnussa", "linnossa", "metsossa", "other"),
-        ("linnussa", "linnus", "metsossa", "other"),
-        ("aamulla", "taamulla", "", "word-initial consonant"),
-        ("pöydissä", "päädissä", "", "initial syllable nucleus"),
-        ("strutsi", "sutsi", "", "word-initial consonant"),
-        ("talossa", "tarossa", "", "later consonant"),
-        ("talossa", "", "", "other"),
-    ],
-)
-def test_kinds_of_slip(intended, said, rival, kind):
-    network = netc.load("harmony")
-    words = map(tuple, (intended, said, rival))
-    assert classify(network.port(Morphology).phonology, network.task.slips, *words) == kind
 
 
 def test_the_intended_word_is_no_slip():

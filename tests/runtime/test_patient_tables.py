@@ -4,13 +4,15 @@ from pathlib import Path
 
 import pytest
 
+import netc
 from netc import NetcError
 from netrun.experiments.observations import Observed, read_observations
+from netrun.tasks.job import task_of
 
 
 def read(text, **how):
     Path("t.csv").write_text(text, encoding="utf-8")
-    return read_observations("t.csv", ("correct", "semantic", "nonword"), Observed(**how), ["s"])[1]
+    return read_observations("t.csv", task_of(netc.load("dell")), Observed(**how), ["s"])[1]
 
 
 def test_a_full_row_is_a_patient_whatever_it_starts_with():

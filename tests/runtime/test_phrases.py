@@ -1,4 +1,4 @@
-"""Phrases: what is said, and how its slips are classified. The classified examples are model-labelled."""
+"""Phrases: what is said, and which slips come of it."""
 
 import random
 from collections import Counter
@@ -9,8 +9,6 @@ import pytest
 import netc
 import netrun
 from netc.ir.morphology import Morphology
-from netrun.tasks.exchanges import classify
-from netrun.tasks.forms import Forms
 
 CELLS = [":nom.sg", ":gen.pl", ":par.sg", ":ine.sg", ":ade.pl", ":ill.sg", ":ess.pl"]
 
@@ -86,39 +84,30 @@ def test_exchanges_need_the_displaced_sound_to_linger(finnish):
     assert not counts["exchange", "word1.onset1 word2.onset1"]
 
 
-def test_faster_speech_slips_more(english):
-    assert slips(english, period=4).total() > 1.5 * slips(english, period=7).total()
+def test_faster_speech_slips_more(finnish):
+    assert slips(finnish, period=4).total() > 1.5 * slips(finnish, period=7).total()
 
 
-@pytest.mark.parametrize(
-    ("output", "slip"),
-    [
-        (
-            "minnussa letsolla",
-            ("exchange", "sound", "word1.onset1 word2.onset1", "word2.onset1 word1.onset1"),
-        ),
-        ("minnussa metsolla", ("anticipation", "sound", "word1.onset1", "word2.onset1")),
-        ("linnussa mitsolla", ("perseveration", "sound", "word2.nucleus1", "word1.nucleus1")),
-        (
-            "linnussa nitsolla",
-            ("perseveration", "sound", "word2.onset1 word2.nucleus1", "word1.onset2 word1.nucleus1"),
-        ),
-        ("tinnussa metsolla", ("anticipation", "sound", "word1.onset1", "word2.coda1")),
-        ("pinnussa metsolla", ("substitution", "sound", "word1.onset1", "outside")),
-        ("innussa metsolla", ("omission", "sound", "word1.onset1", "outside")),
-        ("metnussa metsolla", ("anticipation", "syllable", "word1.syllable1", "word2.syllable1")),
-        ("metsolla linnussa", ("exchange", "word", "word1 word2", "word2 word1")),
-        (
-            "metsossa linnulla",
-            ("exchange", "morph", "word1.morph1 word2.morph1", "word2.morph1 word1.morph1"),
-        ),
-        ("pinnussa mitsolla", ("other", "sound", "word1.onset1 word2.nucleus1", "outside word1.nucleus1")),
-    ],
-)
-def test_a_slip_is_classified_by_alignment(finnish, output, slip):
-    morphology = finnish.port(Morphology)
-    forms = [Forms(morphology).read(target) for target in ("lintu:ine.sg", "metso:ade.sg")]
-    assert classify(morphology.phonology, forms, list(map(tuple, output.split()))) == slip
+def test_the_classic_effects_hold_on_fresh_phrases():
+    rows = {row["effect"]: row for row in netrun.replicate("slips", runs=32, seed=11)}
+    assert [row["holds"] for row in rows.values()] == ["yes"] * 9
+    assert rows["lexical bias"]["ratio"] > 1.5 > 1.1 > rows["no bias without feedback"]["ratio"]
+    assert rows["exchanges"]["ratio_low"] > 2
+
+
+def exchanges(network, target, **options):
+    table = netrun.produce(network, target, runs=3000, seed=1, **options)
+    return sum(row["count"] for row in table if row["category"] == "exchange")
+
+
+def test_primes_with_the_onsets_reversed_bring_exchanges(english):
+    reversed_, unrelated = (exchanges(english, "darn bore", prime=p) for p in ("ball doze", "mill tooth"))
+    assert reversed_ > 1.5 * unrelated
+
+
+def test_a_tongue_twister_slips_more_than_a_plain_phrase(english):
+    twister, plain = (exchanges(english, f"{phrase} {phrase}") for phrase in ("sip ship", "sip home"))
+    assert twister > 3 * plain
 
 
 def test_the_next_words_turn_rises_early(finnish):
@@ -133,7 +122,7 @@ def test_the_next_words_turn_rises_early(finnish):
     ("line", "target", "message"),
     [
         ("english.net --competitor cat", "darn bore", "a phrase takes no competitor"),
-        ("english.net --prime cat", "darn bore", "a phrase takes no prime"),
+        ("english.net --prime cat", "darn bore", "a word for each of the phrase's 2"),
         ("english.net", "darn " * 13, "at most 12 words, and this has 13"),
         ("english.net", "darn borre", "borre"),
         ("english.net --set phrase.rise=0.1", "darn", "no target is a phrase"),

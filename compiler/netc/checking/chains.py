@@ -19,7 +19,6 @@ PHONEME_AREAS = ("vowels", "consonants")
 SYLLABLE_AREA = "syllables"
 SOUND_AREA = "sounds"
 RACE = "respond"  # the chain that the `respond` statements make
-STEM = "stem"  # the slot that stems fill
 
 
 @frozen

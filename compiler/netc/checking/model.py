@@ -51,7 +51,7 @@ _MAKE_POOLS = (
     ),
 )
 _NEED_LAYERS = (tree.Symbols, tree.Latency, tree.Score, tree.Replace, tree.Decide, tree.Reading)
-_NEED_SOUNDS = (tree.Sounds, tree.Archiphoneme, tree.Clusters, tree.Harmony, tree.Slip)
+_NEED_SOUNDS = (tree.Sounds, tree.Archiphoneme, tree.Clusters, tree.Harmony, tree.Feature, tree.Slip)
 _NEED_POOLS = (tree.Dimension, tree.Context, tree.Forbid, tree.Compete)
 
 

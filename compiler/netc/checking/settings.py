@@ -77,14 +77,20 @@ _QUIET: Specification = {"noisiness": (0, _POSITIVE)}
 # The levels whose nodes the compiler makes, and the settings that each adds or changes.
 LEVELS: Mapping[str, Specification] = {
     "stems": _FEEDBACK,
-    "forms": {},
+    "forms": {"rival": (None, _POSITIVE)},
     "classes": {**_WEIGHT, **_QUIET},
     "morphemes": {**_WEIGHT, **_FEEDBACK, "frequency_weight": (0, ANY)},
-    "syllables": {**_WEIGHT, **_FEEDBACK, "gradient": (1, _POSITIVE)},
+    "syllables": {**_WEIGHT, **_FEEDBACK, "gradient": (1, _POSITIVE), "frequency_weight": (None, ANY)},
     "plans": {**_WEIGHT, "evidence": (0, ANY), "overlap": (0, ANY), "skip": (None, _POSITIVE)},
     "phonemes": {**_WEIGHT, **_OF_AN_OUTPUT},
     "valves": {**_WEIGHT, **_QUIET},
     "harmony": {**_WEIGHT, **_QUIET, "influence": (None, ANY)},
+}
+# These are levels only in a model that asks for them. In any other, the names are free for pools made by hand.
+_OF_FEATURES: Mapping[str, Specification] = {"features": {**_WEIGHT, "feedback": (None, ANY)}}
+_OF_RIMES: Mapping[str, Specification] = {
+    "rimes": _WEIGHT,
+    "neighbours": {"feedback": (None, ANY), "support": (None, ANY)},
 }
 FIXED_POOLS = ("constant", "controls", "contexts")  # whose behaviour has no settings
 ROLES = {
@@ -103,6 +109,7 @@ ROLES = {
     "harmony": Role.HARMONY,
 }
 _POOL_WORDS = ("rule", "activation")
+_SYLLABLE_SWITCHES = ("gated", "averaged")
 _RULES = ("interactive", "linear", "leaky")
 _LEAKY_UNITS = {"logistic": Activation.LOGISTIC, "linear": Activation.LINEAR}
 
@@ -110,10 +117,12 @@ _LEAKY_UNITS = {"logistic": Activation.LOGISTIC, "linear": Activation.LINEAR}
 @frozen
 class PoolSettings:
     name: tree.Name | None  # None for a level that no statement mentions
+    level: Specification | None  # its level's own settings; None for a pool made by hand
     rule: str
     activation: Activation  # of the leaky rule
     feedback_if_active: bool
     gated: bool  # syllables: whether they reach their phonemes only while their control node is active
+    averaged: bool  # syllables: whether their feedback is shared out among their sounds
 
 
 def known_settings(
@@ -194,8 +203,19 @@ def declare_reading(
     declare(parameters, "reading.", known_settings(report, "reading", settings, known), known)
 
 
+def _levels(program: Program) -> Mapping[str, Specification]:
+    levels = dict(LEVELS)
+    if program.has(tree.Feature):
+        levels |= _OF_FEATURES
+    of_rimes = (pool for pool in program.all(tree.Pool) if pool.name.text == "rimes")
+    if any(setting.name.text == "weight" for pool in of_rimes for setting in pool.settings):
+        levels |= _OF_RIMES
+    return levels
+
+
 def check_pools(program: Program, parameters: Parameters, report: Report) -> dict[str, PoolSettings]:
-    statements: dict[str, list[tree.Pool]] = defaultdict(list, {level: [] for level in LEVELS})
+    levels = _levels(program)
+    statements: dict[str, list[tree.Pool]] = defaultdict(list, {level: [] for level in levels})
     for pool in program.all(tree.Pool):
         if pool.name.text in FIXED_POOLS or "." in pool.name.text or not pool.name.text:
             report.error(pool.name.span, f"'{pool.name.text}' cannot name a pool", "choose another name")
@@ -203,8 +223,8 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
             statements[pool.name.text].append(pool)
     pools = {}
     for name, parts in statements.items():
-        known = {**_POOL, **LEVELS.get(name, {}), **RATE}
-        words = [*_POOL_WORDS, "gated"] if name == "syllables" else _POOL_WORDS
+        known = {**_POOL, **levels.get(name, {}), **RATE}
+        words = [*_POOL_WORDS, *_SYLLABLE_SWITCHES] if name == "syllables" else _POOL_WORDS
         settings = (setting for part in parts for setting in part.settings)
         given = known_settings(report, f"'{name}' pool", settings, [*known, *words])
         declare(parameters, f"{name}.", given, known)
@@ -213,12 +233,27 @@ def check_pools(program: Program, parameters: Parameters, report: Report) -> dic
             hint = "a leaky pool has a rate and an activation, and the others have a decay"
             report.warn(given[idle].name.span, f"this has no effect under the {rule} rule", hint)
         activation = _LEAKY_UNITS[choice(report, given.get("activation"), _LEAKY_UNITS)]
-        gated = choice(report, given.get("gated"), ("no", "yes")) == "yes"
+        gated, averaged = (
+            choice(report, given.get(word), ("no", "yes")) == "yes" for word in _SYLLABLE_SWITCHES
+        )
         limited = "feedback" in given and given["feedback"].if_active
-        pools[name] = PoolSettings(parts[-1].name if parts else None, rule, activation, limited, gated)
+        stated = parts[-1].name if parts else None
+        pools[name] = PoolSettings(stated, levels.get(name), rule, activation, limited, gated, averaged)
     return pools
 
 
 def setting_names() -> list[str]:
-    of_levels = (name for level in LEVELS.values() for name in level)
-    return [*RUN, *PRIME, *PHRASE, *LINE, *RATE, *_POOL, *_POOL_WORDS, *LEVELS, *of_levels]
+    levels = {**LEVELS, **_OF_FEATURES, **_OF_RIMES}
+    of_levels = (name for level in levels.values() for name in level)
+    return [
+        *RUN,
+        *PRIME,
+        *PHRASE,
+        *LINE,
+        *RATE,
+        *_POOL,
+        *_POOL_WORDS,
+        *_SYLLABLE_SWITCHES,
+        *levels,
+        *of_levels,
+    ]

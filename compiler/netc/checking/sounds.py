@@ -45,6 +45,7 @@ def check_sounds(program: Program, spoken: Coding | None, report: Report) -> Pho
             Harmony(harmony.name.text, _among(report, harmony.members, vowels + marks), dimension)
             for harmony, dimension in zip(harmonies, _dimensions(harmonies, report), strict=True)
         ),
+        _features(program, vowels + consonants, report),
     )
     for archiphoneme in archiphonemes:
         if not _is_decided(choices.get(archiphoneme.name.text, ()), phonology):
@@ -57,6 +58,19 @@ def check_sounds(program: Program, spoken: Coding | None, report: Report) -> Pho
             )
     spellings = (spelling for row in program.all(tree.Clusters) for spelling in row.spellings)
     return replace(phonology, clusters=tuple(spell(report, phonology, name) for name in spellings))
+
+
+def _features(program: Program, sounds: Sounds, report: Report) -> dict[str, Sounds]:
+    features = {}
+    for name, feature in restated(report, "feature", program.all(tree.Feature)).items():
+        members = distinct(report, "sound of this feature", feature.members)
+        for member in members.values():
+            if member.text not in sounds:
+                report.unknown(
+                    member.span, "sound", member.text, sounds, "add it to the vowels or consonants"
+                )
+        features[name] = tuple(member for member in members if member in sounds)
+    return features
 
 
 def _dimensions(harmonies: Collection[tree.Harmony], report: Report) -> list[int]:

@@ -7,13 +7,14 @@ from attrs import frozen
 
 from netc.base import limits
 from netc.base.diagnostics import Report
-from netc.checking.chains import STEM, Chains
+from netc.checking.chains import Chains
 from netc.checking.conditions import Conditions
 from netc.checking.frames import Framed, Frames
 from netc.checking.names import by_name
 from netc.ir.arrays import NONE
 from netc.ir.morphology import Morph
 from netc.ir.phonology import Phonology
+from netc.ir.task import STEM
 from netc.syntax import tree
 from netc.syntax.program import Program
 

@@ -32,7 +32,7 @@ class Corpus(Record, frozen=True, eq=False, dict=True):
         require(self.sets[:1] == (TRAINING,), "a corpus has no training set")
 
     def rows(self, name: str = TRAINING) -> list[int]:
-        return np.flatnonzero(self.set_of == self.sets.index(name)).tolist()
+        return list(map(int, np.flatnonzero(self.set_of == self.sets.index(name))))
 
     def distinct_rows(self, name: str = TRAINING) -> list[int]:
         """A set's rows, less those that repeat an earlier one. Training draws a repeated word more often."""

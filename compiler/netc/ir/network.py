@@ -30,6 +30,7 @@ P = TypeVar("P")
 # Parameters that every network with a stage in ticks has.
 RUN_SETTINGS = ("target", "competitor", "noise", "period", "delay", "limit")
 SOA, PRIME_DURATION, PRIME_STRENGTH = PRIME_SETTINGS = ("prime.soa", "prime.duration", "prime.strength")
+RIVAL_FORM = "forms.rival"
 PHRASE_SETTINGS = tuple(f"phrase.{name}" for name in ("pause", "rise", "ahead", "early", "linger", "urge"))
 
 

@@ -66,6 +66,7 @@ class Phonology(Variant, frozen=True, eq=False, dict=True):
     archiphonemes: dict[str, Sounds]  # a symbol such as A, and the vowels that it stands for
     clusters: tuple[Sounds, ...]  # sequences that stay in one syllable
     harmonies: tuple[Harmony, ...]  # the first of each dimension holds until a vowel says otherwise
+    features: dict[str, Sounds] = {}  # noqa: RUF012  # distinctive ones, and the sounds that have each
 
     def check(self) -> None:
         require(all(self.inventory), "a phoneme has no name")

@@ -62,6 +62,7 @@ class Phrasing(Record, frozen=True):
     ahead: int
     early: int
     linger: int
+    frequency_weight: int  # of the syllables, or NONE
     turns: Dynamics  # leaky, so its decay is their rate
     due: Dynamics
     overdue: Dynamics  # leaky too

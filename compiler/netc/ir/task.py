@@ -17,6 +17,14 @@ NAMING, DECISION = TASKS = ("naming", "decision")  # each has a latency of its o
 CORRECT, STALLED, OTHER = "correct", "stalled", "other"
 WORD, NONWORD = "word", "nonword"  # the responses of a lexical decision
 
+# What a slip does, and to what. A whole word is a unit too.
+EXCHANGE, ANTICIPATION, PERSEVERATION, SUBSTITUTION, ADDITION, OMISSION, BLEND = KINDS = (
+    *("exchange", "anticipation", "perseveration"),
+    *("substitution", "addition", "omission", "blend"),
+)
+SOUND, CLUSTER, SYLLABLE, MORPH = UNITS = ("sound", "cluster", "syllable", "morph")
+STEM = "stem"  # the slot of a word that is no affix
+
 
 class Change(Record, frozen=True):
     """A part of a syllable that differs from the intended word's."""
@@ -26,11 +34,14 @@ class Change(Record, frozen=True):
 
 
 class Slip(Record, frozen=True):
-    """A kind of error: exactly the changes of one of its alternatives, in a word with the right number of syllables."""
+    """A category of error: exactly the changes of one of its alternatives, in a single word; or one of its kinds."""
 
     name: str
     alternatives: tuple[tuple[Change, ...], ...]
     from_competitor: bool = False  # whether the changed syllables must be the competitor's
+    kinds: tuple[
+        tuple[str, str], ...
+    ] = ()  # one of KINDS, and a unit, a part of a syllable or a slot for morphs
 
 
 class Decision(Record, frozen=True):

@@ -6,7 +6,7 @@ A fault is a ValueError. The compiler's own networks have none.
 from typing import assert_never
 
 import numpy as np
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from netc.base import limits
 from netc.ir import groups as rules
@@ -235,7 +235,8 @@ def _check_ticks(network: Network) -> None:
     for state in ticks.states:
         _check_state(network, state)
     if phrasing := ticks.phrasing:
-        for field in astuple(phrasing):
+        _settings(network, phrasing.frequency_weight, optional=True)
+        for field in astuple(replace(phrasing, frequency_weight=phrasing.zero)):
             _settings(network, *(astuple(field) if isinstance(field, rules.Dynamics) else [field]))
     require_indices("areas", [area.group for area in ticks.areas], len(network.groups))
     _settings(network, *(area.criterion for area in ticks.areas), optional=True)

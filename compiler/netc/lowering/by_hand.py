@@ -43,7 +43,7 @@ def add_nodes(graph: Graph) -> None:
         graph.frequency |= given
         graph.familiarity |= zip(given, familiarities(list(given.values())), strict=True)
     for pool, settings in declared.items():
-        if settings.name and pool not in LEVELS and pool not in graph.pools:
+        if settings.name and settings.level is None and pool not in graph.pools:
             hint = f"add some, as in: node a, b in {pool}"
             if near := nearest(pool, list(LEVELS), cutoff=0.7):
                 hint = f"did you mean {near[0]}?"

@@ -11,7 +11,7 @@ from netc.base import limits
 from netc.base.diagnostics import Report, Span
 from netc.base.errors import listing
 from netc.checking.model import Model
-from netc.checking.settings import FIXED_POOLS, LEVELS, level_of, role_of
+from netc.checking.settings import FIXED_POOLS, level_of, role_of
 from netc.ir import groups as rules
 from netc.ir.arrays import NONE, Ints
 from netc.ir.groups import DYNAMICS, Dynamics, Group, Role, Rule
@@ -134,10 +134,10 @@ class Graph:
             self.report.error(pool.span if pool else needed_at, f"the {level} have no {name}", hint)
         return weight
 
-    def feed_back(self, sender: int, receiver: int, level: str) -> None:
+    def feed_back(self, sender: int, receiver: int, level: str, factor: float = 1) -> None:
         """Link upwards into a node of `level`, if that level takes feedback."""
         timing = Timing.IF_ACTIVE if self.model.pools[level].feedback_if_active else Timing.PREVIOUS
-        self.link(sender, receiver, self.setting(level, "feedback"), timing=timing)
+        self.link(sender, receiver, self.setting(level, "feedback"), factor, timing=timing)
 
     def find_pools(self, name: str) -> list[str]:
         """A pool by its name or its last part, or all the pools of a level."""
@@ -176,7 +176,7 @@ class Graph:
                     name.span, f"'{name.text}' is a layer, whose units have no names to link", hint
                 )
                 return []
-            if (settings := self.model.pools.get(name.text)) and settings.name and name.text not in LEVELS:
+            if (settings := self.model.pools.get(name.text)) and settings.name and settings.level is None:
                 hint = "give it some with 'node', or with a link from word nodes"
                 self.report.error(name.span, f"the pool '{name.text}' has no nodes", hint)
                 return []

@@ -6,7 +6,7 @@ An imported file may serve other models too, so only the main source is looked a
 from collections.abc import Collection, Iterable
 
 from netc.base.diagnostics import Span
-from netc.checking.settings import LEVELS, level_of
+from netc.checking.settings import level_of
 from netc.ir.network import Network
 from netc.ir.stages import Kind
 from netc.lowering.chains import own_area
@@ -45,8 +45,9 @@ def _warn(graph: Graph, span: Span, reason: str, hint: str = "remove it") -> Non
 def _pool(graph: Graph, statement: tree.Pool, selecting: Collection[str]) -> None:
     level = statement.name.text
     pools = [pool for pool in graph.pools if level_of(pool) == level]
+    own = graph.model.pools[level].level
     if not pools:
-        if level in LEVELS:  # any other is reported as having no nodes
+        if own is not None:  # any other is reported as having no nodes
             _warn(graph, statement.name.span, f"the model has no {level}")
         return
     for name in (setting.name for setting in statement.settings):
@@ -61,7 +62,7 @@ def _pool(graph: Graph, statement: tree.Pool, selecting: Collection[str]) -> Non
                     "none of its nodes has a frequency",
                     "give some, as in: NAME frequency 20",
                 )
-        elif name.text in LEVELS.get(level, ()) and graph.parameters.is_idle(f"{level}.{name.text}"):
+        elif name.text in (own or ()) and graph.parameters.is_idle(f"{level}.{name.text}"):
             _warn(graph, name.span, "the model has none of the links that it weights")
 
 

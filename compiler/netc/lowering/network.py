@@ -7,17 +7,19 @@ from netc.checking.model import Model
 from netc.checking.settings import LINE, PHRASE
 from netc.ir.arrays import floats
 from netc.ir.groups import DYNAMICS, Dynamics
-from netc.ir.network import PRIME_SETTINGS, RUN_SETTINGS, Network
+from netc.ir.network import PRIME_SETTINGS, RIVAL_FORM, RUN_SETTINGS, Network
 from netc.ir.ports import Port
 from netc.ir.stages import Phrasing, Stage, Ticks
 from netc.ir.task import DECISION, NONWORD, Line, Task
 from netc.lowering import by_hand, chains, idle, suspects
+from netc.lowering.features import add_features
 from netc.lowering.graph import Graph
 from netc.lowering.harmony import add_harmony
 from netc.lowering.layers import with_layers
 from netc.lowering.patterns import lower_any_target, lower_patterns, lower_versions
 from netc.lowering.plans import Plans
 from netc.lowering.readings import ReadPools
+from netc.lowering.rimes import add_rimes
 from netc.lowering.words import SelectionNetwork
 from netc.syntax import tree
 
@@ -40,11 +42,15 @@ def _with_pools(network: Network, model: Model, report: Report) -> Network:
     graph = Graph(model, report, first_group=len(network.groups))
     for name in (*RUN_SETTINGS, *PRIME_SETTINGS):
         model.parameters.index(name)
+    if model.words.stems:
+        model.parameters.find(RIVAL_FORM)
     is_sound = not report.errors
     chains.add_controls(graph)
     selection = SelectionNetwork(graph)
     plans = Plans(graph)
     read = ReadPools(graph, network)
+    add_features(graph)
+    add_rimes(graph, selection.stem_morphs)
     errors = len(report.errors)
     by_hand.add_nodes(graph)
     if model.program.has(tree.TableNodes) and (len(report.errors) > errors or model.lacks_tables):
@@ -104,6 +110,7 @@ def _phrasing(model: Model) -> Phrasing | None:
         return None
     parameters = model.parameters
     setting = {name: parameters.index(f"phrase.{name}") for name in PHRASE}
+    setting["frequency_weight"] = parameters.find("syllables.frequency_weight")
     zero, one = parameters.derived(0.0), parameters.derived(1.0)
     still = dict.fromkeys(DYNAMICS, zero) | {"ceiling": one}
     turns = Dynamics(**still | {"decay": setting.pop("rise")})

@@ -2,12 +2,12 @@
 
 from attrs import frozen
 
-from netc.checking.chains import STEM
 from netc.checking.frames import Framed
 from netc.checking.words import Allomorph, Entry, familiarities
 from netc.ir.arrays import NONE, Ints
 from netc.ir.morphology import Dimension, Morphology, Slot, Stem
 from netc.ir.projections import ALWAYS
+from netc.ir.task import STEM
 from netc.lowering.chains import vote
 from netc.lowering.contexts import Contexts
 from netc.lowering.graph import Graph
@@ -28,12 +28,15 @@ class SelectionNetwork:
         self._contexts = Contexts(graph, self._words.conditions)
         self._morphs: dict[tuple[str, str, tuple[Framed, ...]], int] = {}
         self._positions: dict[str, _Position] = {}
+        self._familiarity: dict[int, float] = {}  # by a stem's morph
         self.syllables: dict[Framed, int] = {}
+        self.stem_morphs: dict[int, Allomorph] = {}  # by node
         self.lead = 0  # steps that the forms need to pick a stem's morph
         stems = self._words.stems
         for stem, familiarity in zip(stems, familiarities([stem.frequency for stem in stems]), strict=True):
             self._add_stem(stem, familiarity)
             graph.check_size(stem.name.span)
+        self._add_frequencies()
         for slot in self._words.slots:
             graph.check_size(slot.name.span, more_links=len(slot.allomorphs) ** 2)
             for allomorph, context in self._rivals(slot):
@@ -61,6 +64,8 @@ class SelectionNetwork:
         morphs = {}
         for allomorph, context in self._rivals(stem, stem.classes):
             morph = morphs[allomorph.morph.spelling, allomorph.syllables] = self._morph(STEM, allomorph)
+            self.stem_morphs[morph] = allomorph
+            self._familiarity[morph] = max(familiarity, self._familiarity.get(morph, 0))
             gate = NONE if context == ALWAYS else context
             graph.link(node, morph, graph.required("morphemes", "weight", span), gate=gate)
             graph.link(node, morph, graph.setting("morphemes", "frequency_weight"), familiarity, gate)
@@ -70,6 +75,15 @@ class SelectionNetwork:
         class_nodes = self._contexts.tag_nodes[len(self._contexts.tag_nodes) - len(stem.classes) :]
         for nodes, value in zip(class_nodes, stem.classes, strict=True):
             graph.link(node, nodes[value], graph.required("classes", "weight", span))
+
+    def _add_frequencies(self) -> None:
+        """Homophones share a morph, so a rare one has the frequency of the commonest."""
+        weight = self._graph.setting("syllables", "frequency_weight")
+        if weight == NONE:
+            return
+        for morph, allomorph in self.stem_morphs.items():
+            for framed in allomorph.syllables:
+                self._graph.link(morph, self.syllables[framed], weight, self._familiarity[morph])
 
     def _morph(self, slot: str, allomorph: Allomorph) -> int:
         key = (slot, allomorph.morph.spelling, allomorph.syllables)
@@ -107,13 +121,14 @@ class SelectionNetwork:
             control = graph.node("controls", framed.position)
             vote(graph, node, lower, tuple(slot for slot, _ in framed.slots), gate=control)
             gate = control if graph.model.pools["syllables"].gated else NONE
+            share = 1 / max(1, len(framed.slots)) if graph.model.pools["syllables"].averaged else 1
             for slot, symbol in framed.slots:
                 for sound in self._words.phonology.archiphonemes.get(symbol, (symbol,)):
                     phoneme = graph.node(f"phonemes.{slot}", sound)
                     graph.link(
                         node, phoneme, graph.required("phonemes", "weight", position.name.span), gate=gate
                     )
-                    graph.feed_back(phoneme, node, "syllables")
+                    graph.feed_back(phoneme, node, "syllables", share)
         return self.syllables[framed]
 
     def morphology(self, final: Ints) -> Morphology:

@@ -114,6 +114,9 @@ class Builder(Transformer[Token, Any]):
     def harmony(self, name: Name, *members: Name) -> tree.Harmony:
         return tree.Harmony(name, members)
 
+    def feature(self, name: Name, *members: Name) -> tree.Feature:
+        return tree.Feature(name, members)
+
     def dimension(self, kind: Any, name: Name, *tags: Name) -> tree.Dimension:
         return tree.Dimension(kind.text, name, tags)
 
@@ -133,7 +136,12 @@ class Builder(Transformer[Token, Any]):
         return tree.Compete(first, second)
 
     def slip(self, name: Name, *items: Any) -> tree.Slip:
-        return tree.Slip(name, items[:-1], bool(items[-1]))
+        parts = tuple(item for item in items[:-1] if not isinstance(item, tree.KindOf))
+        kinds = tuple(item for item in items[:-1] if isinstance(item, tree.KindOf))
+        return tree.Slip(name, parts, kinds, bool(items[-1]))
+
+    def kind_of(self, kind: Name, what: Name) -> tree.KindOf:
+        return tree.KindOf(kind, what)
 
     def from_competitor(self) -> bool:
         return True

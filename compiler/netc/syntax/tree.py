@@ -137,6 +137,12 @@ class Harmony:
 
 
 @frozen
+class Feature:
+    name: Name
+    members: tuple[Name, ...]
+
+
+@frozen
 class Dimension:
     kind: Literal["form", "variant", "class"]
     name: Name
@@ -182,9 +188,16 @@ class Compete:
 
 
 @frozen
+class KindOf:
+    kind: Name
+    what: Name
+
+
+@frozen
 class Slip:
     name: Name
     alternatives: tuple[tuple[Name, ...], ...]
+    kinds: tuple[KindOf, ...]
     from_competitor: bool
 
 

@@ -39,7 +39,10 @@ Lesions = Annotated[
 Targets = Annotated[
     Path | None, typer.Option(callback=is_input, help="A list of targets, or a table with that column.")
 ]
-Competitor = Annotated[str | None, typer.Option(help="A stem, or 'none'. Default: the source's.")]
+Competitor = Annotated[
+    str | None,
+    typer.Option(help="A stem or a form, several of these, 'neighbours' or 'none'. Default: the source's."),
+]
 Prime = Annotated[str | None, typer.Option(metavar="WORD", help="A prime or distractor for every item.")]
 Soa = Annotated[
     int | None,

@@ -41,6 +41,9 @@ def produce(
     soa: options.Soa = None,
     runs: options.Runs = 1,
     each_run: options.EachRun = False,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Pool the targets that share a value in this column.")
+    ] = None,
     run: Annotated[
         int | None, typer.Option(help="Replay this one run of a batch; give its seed too.")
     ] = None,
@@ -70,21 +73,25 @@ def produce(
         raise UsageError("give either --target or --targets")
     if run is not None and (runs != 1 or seed is None):
         raise UsageError("--run replays one run of a batch: give the batch's --seed, and leave out --runs")
-    curves = plot if runs == 1 or nodes else None
+    curves = plot if (runs == 1 and not by) or nodes else None
     if targets and (trace or view or curves):
         raise UsageError("--trace, --view and a plot of curves need a single --target")
     if nodes and not (trace or plot):
         raise UsageError(
             "--nodes needs --trace or --plot" + ("; --view chooses its own nodes" if view else "")
         )
+    if by and (each_run or not targets):
+        raise UsageError("--by pools the rows of a table; give --targets, and leave out --each-run")
     if each_run and plot and not curves:
         raise UsageError("a plot of slips is drawn from their counts; leave out --each-run")
     from netc.ir.ports import Patterns
     from netrun.reports.pages import VIEW
-    from netrun.reports.production import describe
+    from netrun.reports.production import describe, describe_conditions
     from netrun.reports.production_plots import PRODUCTION_PLOT
+    from netrun.tasks.contrasts import CONDITIONS, column_called
+    from netrun.tasks.items import targets_from
     from netrun.tasks.produce import PRODUCTION
-    from netrun.tasks.rows import EACH_RUN, REFUSED
+    from netrun.tasks.rows import EACH_RUN, OF_ITEMS, REFUSED
     from netrun.tasks.tracing import TRACE, layers_among
 
     shared = _Shared(
@@ -101,7 +108,7 @@ def produce(
     model = netc.load(network)
     first = 1 if run is None else run
     chosen = names(nodes)
-    claim_table(output, EACH_RUN if each_run else PRODUCTION, force)
+    claim_table(output, CONDITIONS if by else EACH_RUN if each_run else PRODUCTION, force)
     claim_table(trace, TRACE, force)
     claim_figure(plot, PRODUCTION_PLOT, force)
     outputs.claim(view, VIEW, force)
@@ -109,10 +116,13 @@ def produce(
     if target is None and targets is None and not (patterns and len(patterns.targets) == 1):
         raise UsageError("give --target or --targets, as in: netrun lintu_metso.net --target linnu+ssa")
     layers_among(model, chosen, " " in (target or ""))  # a wrong name should not wait for the whole batch
+    wanted = targets_from(targets) if targets else target or ""
+    if by and not isinstance(wanted, str):
+        column_called(by, [*OF_ITEMS, *(heading for request in wanted[:1] for heading in request.columns)])
     with terminal.progress_bar("producing") as progress:
         table = netrun.produce(
             model,
-            targets or target or "",
+            wanted,
             runs=runs,
             first_run=first,
             each_run=each_run,
@@ -121,8 +131,15 @@ def produce(
             **shared,
         )
     shared["seed"] = options.seed_of(table)
+    shown = netrun.by_condition(table, by) if by else table
     with terminal.Delivery() as delivery:
-        delivery.table(table, output, force, form, options.filled if each_run else describe)
+        delivery.table(
+            shown,
+            output,
+            force,
+            form,
+            describe_conditions if by else options.filled if each_run else describe,
+        )
         with delivery.attempt():
             if trace:
                 netrun.trace(model, target or "", nodes=chosen, run=first, **shared).save(trace, force=force)
@@ -133,7 +150,7 @@ def produce(
                 )
                 netrun.plot_trace(traced, curves, force=force)
             elif plot:
-                netrun.plot_slips(table, plot, force=force)
+                netrun.plot_slips(shown, plot, force=force)
         with delivery.attempt():
             if view:
                 netrun.view(model, target or "", view, runs=_runs_to_view(table), force=force, **shared)

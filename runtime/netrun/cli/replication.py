@@ -17,7 +17,9 @@ from netrun.experiments.published import read_study, studies
 
 def replicate(
     study: Annotated[str, typer.Argument(help=listing(studies()))],
-    runs: Annotated[int | None, typer.Option(help="Runs of each condition. Default: 100,000.")] = None,
+    runs: Annotated[
+        int | None, typer.Option(help="Runs of each condition (100,000) or, for slips, of each phrase (128).")
+    ] = None,
     latencies: Annotated[
         Path | None, typer.Option(callback=is_input, help="For reading: your English Lexicon Project table.")
     ] = None,

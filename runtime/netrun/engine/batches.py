@@ -30,7 +30,7 @@ class Count:
     """An outcome in the kernel's terms."""
 
     item: int
-    said: tuple[int, ...]  # nodes
+    said: tuple[int, ...]  # nodes, with each selected syllable before its sounds
     stalled: bool
     latency: int
     runs: int

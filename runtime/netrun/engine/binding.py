@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 from netc.base import limits
 from netc.base.errors import NetcError
 from netc.ir.arrays import NONE
-from netc.ir.groups import DYNAMICS, Group, Interactive, Leaky, Linear
+from netc.ir.groups import DYNAMICS, Group, Interactive, Leaky, Linear, Role
 from netc.ir.network import Network
 from netc.ir.projections import LINK_TIMINGS, Timing
 from netc.ir.stages import Kind, State
@@ -62,6 +62,7 @@ class Binder:
         self._states = np.zeros(len(states), STATE)
         for name in ("kind", "node", "lower", "next", "stop", "exit"):
             self._states[name] = [getattr(state, name) for state in states]
+        self._states["noted"] = [selects_syllables(self._network, state) for state in states]
         self._states["lower_end"] = [next((end for end in ends if end >= state.lower), 0) for state in states]
         for name, counts in (
             ("area", [len(s.areas) for s in states]),
@@ -100,7 +101,7 @@ class Binder:
             noisy_pairs=self._noisy_pairs(_is_noisy(pools)),
             begin=self._network.ticks.lead + int(values["delay"]),
             limit=int(values["limit"]),
-            longest=limits.WORD_LENGTH,
+            longest=limits.WORD_LENGTH * (2 if states["noted"].any() else 1),
         )
 
     def _noisy_pairs(self, is_noisy: Array) -> Array:
@@ -134,3 +135,9 @@ class Binder:
 
 def _is_noisy(pools: Array) -> Array:
     return (pools["noisiness"] > 0) | (pools["noise_growth"] > 0)
+
+
+def selects_syllables(network: Network, state: State) -> bool:
+    return state.kind == Kind.SELECT and {network.groups[a.group].role for a in state.areas} == {
+        Role.SYLLABLE
+    }

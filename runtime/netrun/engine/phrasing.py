@@ -121,8 +121,10 @@ class _Builder:
         is_own |= (links.gate != NONE) & self._is_own[links.gate]
         links = links if word == 0 else links.chosen(is_own)
         goes_out = self._is_own[links.sender] & ~self._is_own[links.receiver]
-        # An early suffix would override harmony in the word before, so an affix waits for its own word.
-        turns = np.where(with_role(self._old, Role.AFFIX)[links.sender], self._zones[word], self._turns[word])
+        # These wait for their own word. Early, a suffix would override harmony, and a common word a rare one.
+        waits = with_role(self._old, Role.AFFIX)[links.sender]
+        waits |= links.parameter == self._settings.frequency_weight
+        turns = np.where(waits, self._zones[word], self._turns[word])
         gates = np.where(links.gate == NONE, np.where(goes_out, turns, NONE), rows[links.gate])
         return replace(
             links, sender=rows[links.sender], receiver=rows[links.receiver], gate=gates.astype(np.int32)

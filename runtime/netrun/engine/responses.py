@@ -11,6 +11,11 @@ from netc.ir.arrays import Floats
 from netrun.kernels.arrays import Array
 
 
+class Selection(NamedTuple):
+    node: int  # a syllable of the whole network
+    after: int  # sounds that had been said
+
+
 @define
 class Outcome:
     """The runs of one trial that gave the same output at the same time."""
@@ -24,6 +29,7 @@ class Outcome:
     decision: str = ""  # word or nonword, if the network decides
     decision_latency: float | None = None
     decided_at: int | None = None  # the step at which a race beside the chains was won
+    selected: tuple[Selection, ...] = ()
 
 
 class Candidates(NamedTuple):
@@ -56,7 +62,7 @@ def merged(outcomes: Iterable[Outcome]) -> list[Outcome]:
     found: dict[object, Outcome] = {}
     for new in outcomes:
         known = found.setdefault(
-            (new.said, new.stalled, new.latency, new.decision, new.decision_latency), new
+            (new.said, new.selected, new.stalled, new.latency, new.decision, new.decision_latency), new
         )
         if known is not new:
             known.count += new.count

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 
@@ -17,11 +17,11 @@ from netc.ir.network import Network
 from netc.ir.ports import Manner
 from netc.ir.stages import SHARES, Version
 from netrun.engine.batches import Count, count_outputs, laid_out, trace_run
-from netrun.engine.binding import Binder
+from netrun.engine.binding import Binder, selects_syllables
 from netrun.engine.damage import Damage
 from netrun.engine.phrasing import phrased
 from netrun.engine.pruning import pruned, used_by
-from netrun.engine.responses import Outcome, merged
+from netrun.engine.responses import Outcome, Selection, merged
 from netrun.engine.trials import Event, Runs, Trial, Trials
 from netrun.kernels.arrays import Array
 from netrun.kernels.noise import stream_key
@@ -50,6 +50,15 @@ class _Variant:
         self._responses = {a.group: a.response for a in whole.ticks.areas if a.response}
         self._plans_whole = any(state.exit != NONE for state in whole.ticks.states)
         self._binder = Binder(self.network)
+        noted = [
+            area.group
+            for state in whole.ticks.states
+            if selects_syllables(whole, state)
+            for area in state.areas
+        ]
+        syllables = np.flatnonzero(np.isin(whole.group_of, noted) & kept)
+        # Of the syllables that are selected rather than said: each one's node in the whole network.
+        self._syllables = dict(zip(self._numbers[0, syllables].tolist(), syllables.tolist(), strict=True))
 
     def own(self, runs: Runs) -> Runs:
         """Its share of some runs, by its own count."""
@@ -87,17 +96,31 @@ class _Variant:
     def outcome(self, count: Count) -> Outcome:
         rounds, index = divmod(count.first_run - 1, len(self._turns))
         run = rounds * SHARES + self._turns[index] + 1
-        said = tuple(map(self.network.names.__getitem__, count.said))
+        nodes, selected = self.divided(count)
+        said = tuple(map(self.network.names.__getitem__, nodes))
         latency = None if count.latency == NONE else count.latency
         stalled = count.stalled or (self._plans_whole and latency is None)  # it never came to its end
-        outcome = Outcome(said, stalled, latency, count.runs, count.steps, run)
+        outcome = Outcome(said, stalled, latency, count.runs, count.steps, run, selected=selected)
         if count.decision != NONE:
             outcome.decision = self._response_of(count.decision)
             outcome.decision_latency = outcome.decided_at = count.decided_at
         elif self._responses and said and not self.network.ticks.race:
-            outcome.decision = self._response_of(count.said[0])
+            outcome.decision = self._response_of(nodes[0])
             outcome.decision_latency = latency
         return outcome
+
+    def divided(self, count: Count) -> tuple[Sequence[int], tuple[Selection, ...]]:
+        """The nodes that were said, and the syllables that were selected among them."""
+        if not self._syllables:
+            return count.said, ()
+        nodes: list[int] = []
+        selected = []
+        for node in count.said:
+            if node in self._syllables:
+                selected.append(Selection(self._syllables[node], len(nodes)))
+            else:
+                nodes.append(node)
+        return nodes, tuple(selected)
 
     def _response_of(self, node: int) -> str:
         return self._responses.get(int(self.network.group_of[node]), "")
@@ -112,6 +135,7 @@ class Playback:
     items: Items
     count: Count
     outcome: Outcome
+    said: Sequence[int]  # nodes
 
     @property
     def steps(self) -> range:
@@ -128,7 +152,8 @@ class Playback:
     def times(self) -> list[int]:
         """The step at which each node of the output was said."""
         steps = trace_run(self.net, self.items, np.zeros(0), 0).said_at
-        return [int(step) for step in steps[: len(self.count.said)]]
+        said = set(self.said)
+        return [int(step) for step, node in zip(steps, self.count.said, strict=False) if node in said]
 
 
 class Ticker:
@@ -188,7 +213,7 @@ class Ticker:
         net = variant.bound(values, self._noise)
         items = variant.items([trial], seed, variant.own(Runs(1, run)))
         (count,) = count_outputs(net, items)
-        return Playback(variant.network, net, items, count, variant.outcome(count))
+        return Playback(variant.network, net, items, count, variant.outcome(count), variant.divided(count)[0])
 
 
 def _first_step(trial: Trial) -> int:

@@ -19,6 +19,8 @@ class Event(NamedTuple):
     duration: int
     level: float
     word: int = 0  # of a phrase: whose copy of the node it is
+    turn: int = 0  # with `turns`, it comes only in this run of every so many, counted from 0
+    turns: int = 0
 
 
 class Showing(NamedTuple):

@@ -126,7 +126,7 @@ def fit(
     network, overrides, threads = netc.load(network), dict(parameters or {}), thread_count(threads)
     ranges = free_ranges(network, overrides, free)
     categories, observations = read_observations(
-        table, task_of(network).categories, Observed(trials, numbers, columns or {}), list(network.values())
+        table, task_of(network), Observed(trials, numbers, columns or {}), list(network.values())
     )
     observations = [
         evolve(

@@ -16,6 +16,7 @@ from netc.base.notices import log
 from netc.base.tables import InputTable, Record, read_table
 from netrun.kernels.arrays import Array
 from netrun.tasks.items import PRIMING, Request, check_priming
+from netrun.tasks.task import Task
 
 NON_NAMING, IGNORED = "non_naming", "ignore"  # what a column can count as, besides a category
 WHOLES = {"counts": 0, "proportions": 1, "percentages": 100}  # what a row adds up to; 0 for any number
@@ -49,11 +50,12 @@ class Observation:
 
 
 def read_observations(
-    path: PathLike, categories: Sequence[str], how: Observed, parameters: Collection[str] = ()
+    path: PathLike, task: Task, how: Observed, parameters: Collection[str] = ()
 ) -> tuple[list[str], list[Observation]]:
     """The categories that the table has, and its rows. Columns named after `parameters` are no responses."""
     if how.numbers not in (None, *WHOLES):
         raise UsageError(unknown("kind of number", str(how.numbers), WHOLES))
+    categories = task.all_categories(phrases=False)
     headings = {
         name: [name + end for end in ("s", " error", " errors", " slips", " responses")]
         for name in categories
@@ -65,7 +67,7 @@ def read_observations(
     counted = _counted(table, categories, how.columns)
     used = [name for name in categories if name in counted]
     if len(used) < 2:
-        raise NetcError(f"{table.name}: needs a column for at least two of {listing(categories, 'and')}")
+        raise NetcError(f"{table.name}: needs a column for at least two of {listing(task.categories, 'and')}")
     # The last column holds the non-naming responses, where an empty cell means none.
     sums = [np.sum([_numbers(table, column) for column in counted[name]], axis=0) for name in used]
     lost = np.nansum(
@@ -92,7 +94,7 @@ def read_observations(
     table.announce(
         {"that cannot be fitted": sum(bool(o.problem) for o in observations)}, roles, f"read as {kind}"
     )
-    if lacking := [name for name in categories if name not in (*used, "stalled")]:
+    if lacking := [name for name in task.categories if name not in (*used, "stalled")]:
         fate = "count as other" if "other" in used else "are left out of the network's responses too"
         log.warning(f"the table has no column for {listing(lacking)}; these {fate}")
     return used, observations

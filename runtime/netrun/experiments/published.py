@@ -90,7 +90,19 @@ class Findings(_Study, frozen=True, tag="findings"):
     figures: list[Figure]
 
 
-Study = Proportions | ErrorCounts | Findings
+class SlipEffects(_Study, frozen=True, tag="effects in slips"):
+    """People's slips give directions, and no figures."""
+
+    network: str
+    runs: int  # of each phrase
+    phrases: int  # in each cell of the design
+    faster: dict[str, float]  # these three set parameters
+    slower: dict[str, float]
+    without_feedback: dict[str, float]
+    fitted: list[str]  # effects
+
+
+Study = Proportions | ErrorCounts | Findings | SlipEffects
 
 
 def studies() -> dict[str, Path]:

@@ -1,7 +1,7 @@
 """`netrun.replicate`: a published result, run again with the bundled models."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,16 @@ from netc.base.errors import NetcError, UsageError
 from netc.base.files import PathLike
 from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table
-from netrun.experiments.published import Condition, ErrorCounts, Findings, Proportions, Reference, read_study
+from netrun.experiments.published import (
+    Condition,
+    ErrorCounts,
+    Findings,
+    Proportions,
+    Reference,
+    SlipEffects,
+    read_study,
+)
+from netrun.experiments.slip_effects import slip_effects
 from netrun.intervals import wilson
 from netrun.provenance import bundled, chosen_seed
 
@@ -33,8 +42,13 @@ def replicate(
     for name in given:
         if name not in allowed:
             raise UsageError(f"the option '{name}' plays no part in {study}")
+    rows: Iterable[Row]
     if isinstance(paper, Findings):
         rows = _evaluated(paper, given, threads, progress)
+    elif isinstance(paper, SlipEffects):
+        rows = slip_effects(
+            paper, given.get("runs", paper.runs), chosen_seed(given.get("seed")), threads, progress
+        )
     else:
         rows = _produced(paper, given, threads, progress)
     return Table.of(rows, summary={"notes": tuple(paper.notes)}, kind=kind_of(study))

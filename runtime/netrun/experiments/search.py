@@ -37,7 +37,7 @@ def spread_out(dimensions: int, count: int) -> Array:
 
 def log_likelihoods(predicted: Array, counts: Array) -> Array:
     """Multinomial, without its constant: [point, cell] and [..., cell] give [..., point]."""
-    return counts @ np.log(np.maximum(predicted, _LEAST_SHARE)).T
+    return np.asarray(counts @ np.log(np.maximum(predicted, _LEAST_SHARE)).T)
 
 
 def closeness(predicted: Array, counts: Array, criterion: str) -> Array:

@@ -29,6 +29,25 @@ def describe(table: Table) -> str:
     return "\n".join(items)
 
 
+def describe_conditions(table: Table) -> str:
+    column = table.summary["by"]
+    cells = [
+        (
+            row[column],
+            row["category"],
+            f"{row['count']:,}",
+            percent(row["rate"]),
+            f"{percent(row['rate_low'])} - {percent(row['rate_high'])}",
+            row["items"],
+        )
+        for row in table
+    ]
+    text = aligned((column, "category", "count", "rate", "95% interval", "items"), cells)
+    if left_out := table.summary["items_left_out"]:
+        text += f"\nItems left out, since they were refused or are wrong without noise: {left_out:,}\n"
+    return text
+
+
 def _pooled(pooled: Row) -> str:
     runs = pooled["runs"]
     slips = pooled["slips"]

@@ -7,6 +7,7 @@ from netc.base.figures import COLOURS, drawing, save_figure
 from netc.base.files import PathLike
 from netc.base.results import Table
 from netrun.intervals import wilson
+from netrun.tasks.contrasts import CONDITIONS
 
 PRODUCTION_PLOT = "plot of production"
 
@@ -28,7 +29,41 @@ def plot_trace(trace: Table, path: PathLike, *, force: bool = False) -> None:
 
 
 def plot_slips(table: Table, path: PathLike, *, force: bool = False) -> None:
-    """The rate of each kind of slip in a table from `produce`, pooled over its items, with 95% intervals."""
+    """The rate of each kind of slip, with 95% intervals: in a table from `produce`, or from `by_condition`."""
+    if table.kind == CONDITIONS:
+        _plot_conditions(table, path, force)
+    else:
+        _plot_pooled(table, path, force)
+
+
+def _plot_conditions(table: Table, path: PathLike, force: bool) -> None:
+    column = table.summary["by"]
+    values = list(dict.fromkeys(table[column]))
+    if not 0 < len(values) <= len(COLOURS):
+        raise NetcError(
+            f"{path}: a plot shows 1 to {len(COLOURS)} conditions, and '{column}' gives {len(values)}"
+        )
+    categories = list(dict.fromkeys(table["category"]))
+    height = 0.8 / len(values)
+    with drawing(6.4, 0.22 * len(table) + 1.3) as figure:
+        axes = figure.subplots()
+        bars = []
+        for number, value in enumerate(values):
+            rows = [row for row in table if row[column] == value]
+            places = [place - 0.4 + (number + 0.5) * height for place in range(len(rows))]
+            rates = [100 * row["rate"] for row in rows]
+            errors = [
+                [100 * abs(row[end] - row["rate"]) for row in rows] for end in ("rate_low", "rate_high")
+            ]
+            bars.append(axes.barh(places, rates, height, xerr=errors, color=COLOURS[number], capsize=2))
+        axes.set_yticks(range(len(categories)), list(map(visible, categories)))
+        axes.invert_yaxis()
+        axes.set(xlabel="percent of runs, with 95% intervals over items")
+        axes.legend(bars, values, title=column, loc="lower right")
+        save_figure(figure, path, PRODUCTION_PLOT, force)
+
+
+def _plot_pooled(table: Table, path: PathLike, force: bool) -> None:
     pooled = table.summary["pooled"]
     first, *others = table.summary["categories"]
     kinds = [first, *others] if first in pooled["errors"] else others

@@ -57,7 +57,7 @@ class _Tally:
 
 def check_measure(network: Network, measure: str, *, decide: bool) -> None:
     task = task_of(network, decide=decide)
-    known = (*MEASURES, CORRECT, *task.categories, *task.phrase_categories)
+    known = (*MEASURES, CORRECT, *task.all_categories(phrases=True))
     if measure not in known:
         raise UsageError(unknown("measure", measure, known))
 

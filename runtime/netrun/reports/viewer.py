@@ -228,7 +228,7 @@ def _add_pools(scene: _Scene, simulator: Simulator, playback: Playback, *, is_sl
     start = len(scene.moments) - playback.steps.start  # the moment of step 0
     scene.frames = frames[:1] * len(scene.moments) + frames
     scene.moments += [f"step {step}" for step in playback.steps[: len(frames)]]
-    said = playback.count.said
+    said = playback.said
     pairs = zip(playback.times(), said, strict=True)
     scene.events = [_Said(start + step, network.names[node], place.get(node)) for step, node in pairs]
     rest = scene.intended

@@ -32,8 +32,8 @@ class Deciding(Task):
         right = WORD if item.name.lower() in self._known else NONWORD
         return evolve(item, intended=(right,), right=right)
 
-    def prime(self, text: str) -> Item:
-        return self._usual.prime(text)
+    def prime(self, text: str, target: Item) -> Item:
+        return self._usual.prime(text, target)
 
     def vocabulary(self) -> dict[str, float]:
         return self._usual.vocabulary()

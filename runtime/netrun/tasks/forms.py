@@ -1,9 +1,11 @@
 """Reads a target, `linnu+ssa+si` or `lintu:ine.sg.2sg`, as a stem node and form nodes."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import TypeVar
 
 from attrs import frozen
 
@@ -12,6 +14,7 @@ from netc.base.errors import NetcError, listing, nearest, normal, suggest, unkno
 from netc.ir.morphology import ABSENT, Morphology, Slot, Stem
 from netc.ir.phonology import Sounds
 
+T = TypeVar("T")
 _Rivals = list[tuple[str, int]]  # blurred morphs, and the cells in which each is used
 
 
@@ -229,3 +232,14 @@ class Forms:
 
 def row(target: Form) -> str:
     return "+".join("".join(morph) for morph in target.morphs if morph)
+
+
+def each_word(read: Callable[[str], T], text: str) -> list[T]:
+    """Spaces and commas divide words, unless the text is one word as it stands: a stem's name may have a space."""
+    try:
+        return [read(text)]
+    except NetcError:
+        words = re.sub(r"\s*([+:.])\s*", r"\1", text).replace(",", " ").split()
+        if len(words) < 2:
+            raise
+    return list(map(read, words))

@@ -14,6 +14,7 @@ from netc.base.notices import log
 from netc.base.tables import InputTable, read_table
 from netc.ir.alphabet import Word
 from netc.ir.arrays import NONE
+from netc.ir.morphology import Stem
 from netc.ir.ports import Manner
 from netc.ir.task import CORRECT
 from netrun.tasks.forms import Form
@@ -48,6 +49,16 @@ class Input(NamedTuple):
     onset: int = NONE
     duration: int = NONE
     word: int = 0  # of a phrase
+    turn: int = 0
+    turns: int = 0
+
+
+class Rival(NamedTuple):
+    """A word that can intrude on a target."""
+
+    name: str
+    stem: Stem
+    cell: int
 
 
 @frozen(eq=False)
@@ -60,6 +71,7 @@ class Item:
     right: str = CORRECT  # the category of its right response
     forms: tuple[Form, ...] = ()  # of its words
     competitor: str = ""
+    rivals: tuple[Rival, ...] = ()
     stems: frozenset[int] = frozenset()  # nodes
     prime: "Item | None" = None
     soa: int | None = None

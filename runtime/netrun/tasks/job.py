@@ -12,7 +12,7 @@ from netc.base.notices import Progress, log, no_progress
 from netc.base.results import Row
 from netc.ir.alphabet import Word
 from netc.ir.morphology import Morphology
-from netc.ir.network import PHRASE_SETTINGS, PRIME_SETTINGS, SOA, Network
+from netc.ir.network import PHRASE_SETTINGS, PRIME_SETTINGS, RIVAL_FORM, SOA, Network
 from netc.ir.ports import Patterns, Slots
 from netc.ir.task import STALLED
 from netrun.engine.conditions import Conditions
@@ -75,8 +75,8 @@ class Job:
             except NetcError as error:
                 self.problems[place] = self._refused(place, str(error))
         self.has_phrases = any(item.words > 1 for item in self.items.values())
-        more = self.task.phrase_categories if self.has_phrases else ()
-        self.categories = tuple(dict.fromkeys([*self.task.categories[:1], *more, *self.task.categories]))
+        self.categories = self.task.all_categories(phrases=self.has_phrases)
+        self._contests_forms = any(r.cell != i.forms[0].cell for i in self.items.values() for r in i.rivals)
         self._is_contested = any(item.competitor for item in self.items.values())
 
     def _item(self, request: Request) -> Item:
@@ -86,7 +86,7 @@ class Job:
         soa = request.soa
         if soa is not None and not (abs(soa) <= limits.STEPS and soa == int(soa)):
             raise NetcError(f"the SOA is a whole number of steps, up to {limits.STEPS:,}, and not {soa:g}")
-        prime = self.task.prime(request.prime)
+        prime = self.task.prime(request.prime, item)
         return evolve(
             item, prime=prime, soa=None if soa is None else int(soa), stems=item.stems | prime.stems
         )
@@ -114,6 +114,8 @@ class Job:
             reason = ""
             if name in ("target", "competitor") and not self._is_contested:
                 reason = "without a competitor, the target starts at 1"
+            elif name == RIVAL_FORM and not self._contests_forms:
+                reason = "no competitor is in another form"
             elif name.endswith((".noisiness", ".noise_growth")) and values["noise"] == 0 and not varied:
                 reason = "the noise is 0"
             elif name in PHRASE_SETTINGS and not self.has_phrases:
@@ -198,12 +200,20 @@ class Job:
         if outcome.stalled:
             return {"category": STALLED}
         prime = item.prime and item.prime.name
-        key = (item.name, item.intended, item.competitor, prime, outcome.said, outcome.decision)
+        key = (
+            item.name,
+            item.intended,
+            item.competitor,
+            prime,
+            outcome.said,
+            outcome.selected,
+            outcome.decision,
+        )
         marks = self._marks.get(key)
         if marks is None:
             marks = {"category": self.task.category(item, outcome)}
             if spelled(outcome.said) != spelled(item.intended):
-                marks |= self.task.details(item, outcome.said)
+                marks |= self.task.details(item, outcome)
             if len(self._marks) > _MOST_MARKS:
                 self._marks = {}
             self._marks[key] = marks

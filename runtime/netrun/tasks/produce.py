@@ -60,9 +60,13 @@ def produce(
         )
     outputs = rows.output_rows(job, simulator, results)
     total = sum(row["count"] for row in outputs)
+    seen = {row["category"] for row in outputs}
     summary = {
         "steps": sum(row.get("steps", 0) * row["count"] for row in outputs) / total if total else None,
-        "categories": job.categories,
+        "categories": tuple(
+            name for name in job.categories if name in seen or name not in job.task.morph_categories
+        ),
+        "item_columns": rows.item_columns(job),
         "pooled": pooled(outputs, job.categories),
     }
     return Table(

@@ -16,6 +16,7 @@ from netrun.engine.simulator import Simulator
 from netrun.engine.trials import Showing
 from netrun.engine.unrolling import WORD_END, input_ports, needed_groups
 from netrun.tasks import slips
+from netrun.tasks.alignment import Alignment, Spoken
 from netrun.tasks.experience import Experience
 from netrun.tasks.items import Item, Request
 from netrun.tasks.task import Task, refuse_competitor
@@ -24,6 +25,7 @@ from netrun.tasks.task import Task, refuse_competitor
 class Reading(Task):
     def __init__(self, network: Network) -> None:
         super().__init__(network)
+        self.slip_columns = ("kind", "unit") if network.task.slips else ()
         self.categories = slips.categories(network.task.slips)
         self.output = network.codings[network.groups[network.task.reading].port]
         self.ports = input_ports(network, needed_groups(network))
@@ -41,7 +43,7 @@ class Reading(Task):
             remarks += self._output_experience.lacks_syllables(due)
         return Item("".join(symbols[self.ports[0]]), symbols=symbols, note="; ".join(dict.fromkeys(remarks)))
 
-    def prime(self, text: str) -> Item:
+    def prime(self, text: str, target: Item) -> Item:
         return self.item(Request(text))
 
     def corpus_items(self, rows: list[int]) -> list[Item]:
@@ -84,15 +86,16 @@ class Reading(Task):
             return CORRECT
         if not self._phonology:
             return OTHER
-        return slips.classify(
-            self._phonology, self._network.task.slips, item.intended or (), outcome.said, ()
-        )
+        return self._slipped(item, outcome.said).category(self._network.task.slips)
 
-    def details(self, item: Item, said: Word) -> Row:
-        details: Row = {"real_word": " ".join(said) in self._outputs}
-        if self._phonology:
-            details["slots"], details["source"] = slips.locate(self._phonology, item.intended or (), said, ())
-        return details
+    def details(self, item: Item, outcome: Outcome) -> Row:
+        details = self._slipped(item, outcome.said).details() if self._phonology else {}
+        return details | {"real_word": " ".join(outcome.said) in self._outputs}
+
+    def _slipped(self, item: Item, said: Word) -> slips.Slipped:
+        assert self._phonology
+        alignment = Alignment(self._phonology, [Spoken((), item.intended or ())])
+        return slips.Slipped(alignment, [Spoken((), said)])
 
     def _symbols(self, port: int, text: str, remarks: list[str]) -> Word:
         alphabet, corpus = self._network.codings[port].alphabet, self._corpus

@@ -68,7 +68,7 @@ def leading_nodes(playback: Playback, most: int) -> list[int]:
                 other.node for other in states[max(0, index - 1) : index + 2] if other.kind < Kind.JUNCTION
             ]
             took_part[[route.valve for route in state.routes]] = took_part[beside].any()
-    said = list(playback.count.said)
+    said = list(playback.said)
     took_part[said] = True
     nodes = np.flatnonzero(took_part)
     # Pools differ in scale, so each one's leaders come before any other's followers.

@@ -49,7 +49,7 @@ class Responding(Task):
             letters, (letters,), [Input(node) for node in nodes], right=NONWORD if is_nonword else CORRECT
         )
 
-    def prime(self, text: str) -> Item:
+    def prime(self, text: str, target: Item) -> Item:
         name = normal(text).strip()
         if name in self._primes:
             return Item(name, inputs=list(_inputs(self._primes[name])))

@@ -19,6 +19,7 @@ from netrun.tasks.timing import soa_of
 REFUSED = "refused"  # the category of an item that did not run
 EACH_RUN = "runs"  # the kind of result
 
+OF_ITEMS = ("target", "competitor", "prime", "soa")
 _OF_ERRORS = ("slots", "source", "real_word", "keeps_harmony", "fails_without_noise", "problem", "is_correct")
 OUTPUT_COLUMNS = (
     *("target", "output", "category", "count", "competitor", "runs"),
@@ -56,9 +57,17 @@ def columns_of(job: Job, own: Sequence[str]) -> tuple[str, ...]:
     return (*own, *(name for request in job.requests[:1] for name in carried(request.columns, own)))
 
 
+def item_columns(job: Job) -> dict[str, str]:
+    """Those that have one value for all of an item's outputs, by their headings in the user's table."""
+    own = _with_extras(job, OUTPUT_COLUMNS)
+    headings = [heading for request in job.requests[:1] for heading in request.columns]
+    theirs = zip(headings, columns_of(job, OUTPUT_COLUMNS)[len(own) :], strict=True)
+    return {name: name for name in own if name in OF_ITEMS} | dict(theirs)
+
+
 def _with_extras(job: Job, own: Sequence[str]) -> Sequence[str]:
-    if "slots" in own and job.has_phrases:
-        own = (*own, "unit")
+    if "slots" in own:
+        own = (*own, *job.task.slip_columns)
     if job.is_primed or any(request.soa is not None for request in job.requests):
         own = (*own, "prime", "soa")
     return (*own, "note") if job.network.codings and "note" not in own else own
@@ -103,7 +112,11 @@ def output_rows(job: Job, simulator: Simulator, results: Sequence[Result]) -> li
             rows.append(about | {"count": 0, "runs": 0})
         alike = defaultdict(list)
         for outcome in result.outcomes:
-            alike[outcome.said, outcome.stalled, job.decides and outcome.decision].append(outcome)
+            # One output can be a slip of sounds in some runs, and of morphs in others.
+            morphs = outcome.selected and job.marks(result.item, outcome).get("morphs")
+            alike[outcome.said, outcome.stalled, job.decides and outcome.decision, morphs or ""].append(
+                outcome
+            )
         runs = sum(outcome.count for outcome in result.outcomes)
         own = [
             about | _of_output(job, result, outcomes[0]) | counted(outcomes, runs)

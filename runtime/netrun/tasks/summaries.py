@@ -10,7 +10,17 @@ from netrun.intervals import wilson
 from netrun.tasks import latencies
 from netrun.tasks.rows import REFUSED
 
-_OF_ONE_OUTPUT = ("steps", "slots", "source", "real_word", "keeps_harmony", "problem")
+_OF_ONE_OUTPUT = (
+    "steps",
+    "slots",
+    "source",
+    "kind",
+    "unit",
+    "morphs",
+    "real_word",
+    "keeps_harmony",
+    "problem",
+)
 
 
 def by_category(table: Table) -> Table:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from netc.base.errors import NetcError
 from netc.base.results import Row
-from netc.ir.alphabet import Word
 from netc.ir.network import Network
+from netc.ir.task import STALLED
 from netrun.engine.responses import Outcome
 from netrun.engine.simulator import Simulator
 from netrun.tasks.items import NO_COMPETITOR, Item, Request
@@ -14,17 +14,26 @@ from netrun.tasks.items import NO_COMPETITOR, Item, Request
 
 class Task(ABC):
     categories: tuple[str, ...]
+    slip_columns: tuple[str, ...] = ()  # what its details add to those of every result
+    morph_categories: tuple[str, ...] = ()  # that only wrong morphs can have
     phrase_categories: tuple[str, ...] = ()  # that only a phrase can have
 
     def __init__(self, network: Network) -> None:
         self._network = network
+
+    def all_categories(self, *, phrases: bool) -> tuple[str, ...]:
+        """The right one first, and those of last resort last."""
+        right, *others = self.categories
+        of_phrases = self.phrase_categories if phrases else ()
+        named = others[: others.index(STALLED)] if self.morph_categories else ()
+        return tuple(dict.fromkeys([right, *of_phrases, *named, *self.morph_categories, *others]))
 
     @abstractmethod
     def item(self, request: Request) -> Item:
         """A target, without its prime. Raises a NetcError if the network cannot take it."""
 
     @abstractmethod
-    def prime(self, text: str) -> Item: ...
+    def prime(self, text: str, target: Item) -> Item: ...
 
     @abstractmethod
     def category(self, item: Item, outcome: Outcome) -> str:
@@ -34,7 +43,7 @@ class Task(ABC):
     def vocabulary(self) -> dict[str, float]:
         """The targets that the network knows as words, with their frequencies."""
 
-    def details(self, item: Item, said: Word) -> Row:
+    def details(self, item: Item, outcome: Outcome) -> Row:
         """More about an output that is not the intended one."""
         return {}
 

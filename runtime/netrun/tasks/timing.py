@@ -36,7 +36,9 @@ class Timetable:
         primed = [_event(given, shown, self._numbers) for given in item.prime.inputs]
         stream = (item.name, item.competitor, f"prime {item.prime.name}", f"soa {soa}")
         prime = shown if shown.symbols else None
-        return Trial(stream, (*_giving_way(primed, events), *events), target, prime, item.stems)
+        return Trial(
+            stream, (*_giving_way(primed, events), *events), target, prime, item.stems, words=item.words
+        )
 
 
 def _event(given: Input, showing: Showing, numbers: Sequence[float]) -> Event:
@@ -45,7 +47,10 @@ def _event(given: Input, showing: Showing, numbers: Sequence[float]) -> Event:
         onset += int(numbers[given.onset])
     duration = showing.duration if given.duration == NONE else int(numbers[given.duration])
     level = 1.0 if given.level == NONE else numbers[given.level]
-    return Event(given.node, given.manner, given.cue, onset, duration, level * showing.strength, given.word)
+    level *= showing.strength
+    return Event(
+        given.node, given.manner, given.cue, onset, duration, level, given.word, given.turn, given.turns
+    )
 
 
 def _giving_way(primed: Sequence[Event], target: Sequence[Event]) -> list[Event]:

@@ -1,6 +1,6 @@
 """The source of a network that says some words: its sounds, chains and stems follow from their pronunciations."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from netc.ir.phonology import Phonology, Sounds
 from netc.syntax.parser import quoted
+from netc.tools.pronounced.chart import FEATURES, features_of
 from netc.tools.pronounced.transcriptions import is_vowel
 
 _BREAK = "."  # silent; it keeps t and ʃ, in nutshell, from being read as one sound
@@ -25,8 +26,9 @@ def source_for(words: Sequence[Word]) -> str:
     phonology = _phonology([word.sounds for word in words])
     morphs = [_morph(phonology, word.sounds) for word in words]
     sections = (
-        ['import "finnpro/lexicon.net"'],
+        ['import "finnpro/feedback.net"'],
         _sounds(phonology),
+        _features(phonology),
         _chains(phonology, morphs),
         map(_stem, words, morphs),
     )
@@ -66,6 +68,14 @@ def _sounds(phonology: Phonology) -> Iterator[str]:
         "clusters": tuple(map("".join, phonology.clusters)),
     }
     return (_row(keyword, names) for keyword, names in rows.items() if names)
+
+
+def _features(phonology: Phonology) -> Iterator[str]:
+    members = defaultdict(list)
+    for sound in (*phonology.consonants, *phonology.vowels):
+        for feature in features_of(sound):
+            members[feature].append(sound)
+    return (_row(f"feature {feature} =", members[feature]) for feature in FEATURES if feature in members)
 
 
 def _chains(phonology: Phonology, morphs: Sequence[str]) -> Iterator[str]:

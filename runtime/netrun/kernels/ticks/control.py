@@ -103,7 +103,7 @@ def say(block: Block, outputs: Outputs, base: int, state: Any, mask: Lanes, step
             if block.winner[lane] == state.stop:
                 outputs.latency[run] = step
                 continue
-            if outputs.length[run] == 0 and state.exit == NONE:
+            if outputs.latency[run] == NONE and state.exit == NONE and not state.noted:
                 outputs.latency[run] = step
             if outputs.length[run] < len(outputs.said_at):
                 outputs.said[run, np.uint64(outputs.length[run])] = block.winner[lane]
@@ -120,7 +120,7 @@ def select(net: Net, block: Block, outputs: Outputs, base: int, state: Any, mask
     winner = most_active(net, block, state.first_area, state.last_area)
     store(block.winner, 0, winner)
     found = mask & (winner != NONE)
-    if state.kind == Kind.SAY.value:
+    if state.kind == Kind.SAY.value or state.noted:
         say(block, outputs, base, state, found, step)
     pulse(net, block, winner, found)
     if state.lower == NONE or state.boost > -np.inf:

@@ -13,7 +13,9 @@ from netrun.kernels.ticks.resting import wake
 
 @inline
 def age_of(event: Any, block: Block, lane: int, step: int) -> Any:
-    """The steps since an event began: below 0 before that, and while its cue is still to come."""
+    """The steps since an event began: below 0 before that, while its cue is still to come, and out of its turn."""
+    if event.turns and block.run[lane] % np.int64(event.turns) != event.turn:
+        return -1
     anchor = 0 if event.cue == NONE else np.int64(block.arrived[event.cue, lane])
     return step - anchor - event.onset
 

@@ -40,6 +40,7 @@ STATE = record(
     [
         *((name, "i4") for name in ("kind", "node", "lower", "lower_end", "next", "duration")),
         *((name, "i4") for name in ("first_area", "last_area", "first_route", "last_route", "stop", "exit")),
+        ("noted", "u4"),  # whether its winner is a syllable, which is listed among what is said
         ("boost", "f4"),  # minus infinity, if the source gives none
     ]
 )
@@ -50,7 +51,7 @@ EVENT = record(
         ("node", "u4"),
         *((name, "i4") for name in ("manner", "cue", "onset", "duration")),
         ("level", "f4"),
-        ("word", "u4"),
+        *((name, "u4") for name in ("word", "turn", "turns")),
     ]
 )
 
@@ -99,6 +100,7 @@ class Block(NamedTuple):
     awake: Array  # from each pool's start: its awake nodes, in order
     awake_count: Array  # [pool]
     item: Array  # [lane]
+    run: Array  # [lane]: among its item's, from 0
     state: Array  # [lane]: each run's place in the chains
     due: Array  # [lane]: the step at which it moves next
     caller: Array  # [end state, lane]: the state that went down into the chain
@@ -132,6 +134,7 @@ def new_block(net: Net) -> Block:
         awake=np.zeros(rows - pools, np.uint32),
         awake_count=np.zeros(pools, np.int64),
         item=np.zeros(WIDTH, np.int64),
+        run=np.zeros(WIDTH, np.int64),
         state=aligned(WIDTH),
         due=aligned(WIDTH),
         caller=aligned((len(net.states), WIDTH)),

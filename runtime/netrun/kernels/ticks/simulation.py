@@ -27,6 +27,7 @@ def enter(net: Net, items: Items, block: Block, outputs: Outputs, base: int, fir
         key = scramble(items.keys[item], items.first_run + run)
         block.keys[0, lane], block.keys[1, lane] = np.uint32(key), np.uint32(key >> np.uint64(32))
         block.item[lane] = item
+        block.run[lane] = items.first_run + run - 1
         block.due[lane] = net.begin
         block.undecided[lane] = net.first_in_race < len(net.areas)
         outputs.decision[base + lane] = NONE
