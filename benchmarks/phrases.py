@@ -1,19 +1,21 @@
 """Two-word phrases in english.net, beside a batched scipy.sparse peer that is first shown to compute the same.
 
-The peer follows the route of a run without noise, and does no selection or counting, which favours it.
+The peer follows the route of a run without noise, and does no selection or counting, which favours it. It is timed on
+the whole network, and on just the nodes that are noisy or that such a run reaches, which it is told beforehand.
 """
 
 from collections import defaultdict
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 from scipy import sparse
 
 import netc
 import netrun
 from localist_peers import runs_a_second
 from netc.ir.groups import DYNAMICS, Role
-from netc.ir.projections import Timing
+from netc.ir.projections import Links, Timing
 from netrun.engine.batches import trace_run
 from netrun.engine.conditions import Conditions
 from netrun.engine.ticking import Playback
@@ -24,32 +26,42 @@ from netrun.tasks.job import Job
 from timing import best_time, report, run_command
 
 PHRASES = ("darn bore", "public opinion")
-BATCHES = (8, 32, 128)
+BATCHES = {False: (8, 32), True: (128, 512, 2048)}  # by whether the peer is pruned
 
 
 class Peer:
-    def __init__(self, network: netc.Network, phrase: str) -> None:
+    def __init__(self, network: netc.Network, phrase: str, pruned: bool) -> None:
         job = Job(network, [Request(phrase)])
         noisy = job.simulator(Conditions(seed=1))
         trial = job.trials(noisy)[0]
         quiet = noisy.intact().playback(trial, 1)
         pools = noisy.playback(trial, 1).net.pools
-        self._group_of = quiet.network.group_of
+        group_of = quiet.network.group_of
+        ours = quiet.activations(range(len(group_of)))
+        is_noisy = (pools["noisiness"] + pools["noise_growth"])[group_of] > 0
+        kept = is_noisy | ours.any(axis=0) if pruned else np.ones_like(is_noisy)
+        self.ours = ours[:, kept]
+        self._group_of = group_of[kept]
         nodes = len(self._group_of)
-        self.ours = quiet.activations(range(nodes))
         self._of = {name: pools[name][self._group_of, None] for name in (*DYNAMICS, "rule")}
         self._clamped = np.flatnonzero(self._of["rule"] == Update.NONE)
         self._interactive = np.flatnonzero(self._of["rule"] == Update.INTERACTIVE)
-        self._noisy = np.flatnonzero(self._of["noisiness"] + self._of["noise_growth"])
+        self._noisy = np.flatnonzero(is_noisy[kept])
         self._gain = np.where(self._of["rule"] == Update.LEAKY, self._of["decay"], np.float32(1))
         self._members = sparse.csr_array((np.ones(nodes, np.float32), (self._group_of, np.arange(nodes))))
         self._inhibition = pools["inhibition"][: self._members.shape[0], None]
-        self._lay_links(quiet, np.array(list(noisy.values.values())), nodes + len(pools))
+        # A link's receiver may be a whole pool, which counts on from the nodes. The last place is for no gate.
+        has_row = np.concatenate([kept, np.ones(len(pools) + 1, bool)])
+        self._row_of = np.append(np.cumsum(has_row[:-1]) - 1, -1)
+        links = quiet.network.links
+        links = links.chosen(has_row[links.sender] & has_row[links.receiver] & has_row[links.gate])
+        ends = {end: self._row_of[getattr(links, end)] for end in ("sender", "receiver", "gate")}
+        self._lay_links(replace(links, **ends), np.array(list(noisy.values.values())), nodes + len(pools))
         self._lay_selections(quiet)
 
-    def _lay_links(self, run: Playback, values: Array, rows: int) -> None:
+    def _lay_links(self, links: Links, values: Array, rows: int) -> None:
         """A matrix for each gate and timing, of just the rows that it reaches."""
-        self._links = links = run.network.links
+        self._links = links
         self._weights = (links.factor * values[links.parameter]).astype(np.float32)
         self._rows = rows
         self._matrices = []
@@ -62,16 +74,14 @@ class Peer:
                 self._matrices.append((gate, timing, reached, matrix))
 
     def _lay_selections(self, run: Playback) -> None:
-        """By step: the winners, and the nodes that are set to 0. A syllable is, once its last sound has been said."""
+        """By step: the links that winners fire, and the nodes that are set to 0. A syllable is, after its last sound."""
         steps = trace_run(run.net, run.items, np.zeros(0), 0).said_at.tolist()
-        winners = dict(zip(steps, run.count.said, strict=False))
         is_pulse = self._links.timing == Timing.ON_SELECTION
-        self._pulses = {
-            step: np.flatnonzero(is_pulse & (self._links.sender == node)) for step, node in winners.items()
-        }
+        self._pulses = defaultdict(list)
         self._silenced = defaultdict(list)
         ends = {}
-        for step, node in winners.items():
+        for step, node in zip(steps, self._row_of[list(run.count.said)], strict=False):
+            self._pulses[step] += np.flatnonzero(is_pulse & (self._links.sender == node)).tolist()
             role = run.network.groups[self._group_of[node]].role
             if role == Role.SYLLABLE:
                 syllable = (step, node)
@@ -94,10 +104,9 @@ class Peer:
 
     def _select(self, a: Array, step: int) -> None:
         links = self._links
-        if step in self._pulses:
-            for row in self._pulses[step]:
-                gate = 1 if links.gate[row] < 0 else self.ours[step, links.gate[row]]
-                a[links.receiver[row]] = np.clip(a[links.receiver[row]] + gate * self._weights[row], 0, 1)
+        for row in self._pulses[step]:
+            gate = 1 if links.gate[row] < 0 else self.ours[step, links.gate[row]]
+            a[links.receiver[row]] = np.clip(a[links.receiver[row]] + gate * self._weights[row], 0, 1)
         a[self._silenced[step]] = 0
         a[self._clamped] = self.ours[step + 1, self._clamped, None]
 
@@ -121,13 +130,18 @@ class Peer:
         return a
 
 
-def compared(network: netc.Network, phrase: str) -> list[object]:
-    peer = Peer(network, phrase)
+def peer_rate(network: netc.Network, phrase: str, pruned: bool) -> float:
+    peer = Peer(network, phrase, pruned)
     theirs: list[Array] = []
     peer.run(1, None, theirs)
     np.testing.assert_allclose(theirs, peer.ours[1:], atol=1e-4)
-    rate = max(runs_a_second(partial(peer.run, size), size, 128, repeats=1) for size in BATCHES)
-    row: list[object] = [phrase, f"{rate:,.0f}"]
+    sizes = BATCHES[pruned]
+    return max(runs_a_second(partial(peer.run, size), size, 2 * sizes[-1], repeats=1) for size in sizes)
+
+
+def compared(network: netc.Network, phrase: str) -> list[object]:
+    whole, rate = (peer_rate(network, phrase, pruned) for pruned in (False, True))
+    row: list[object] = [phrase, f"{whole:,.0f}", f"{rate:,.0f}"]
     for runs in (10_000, 200_000):
         by_api = runs / best_time(partial(netrun.produce, network, phrase, runs=runs, seed=1), 1)
         by_command = runs / run_command("netrun", "english.net", "--target", phrase, "--runs", runs)[0]
@@ -137,7 +151,15 @@ def compared(network: netc.Network, phrase: str) -> list[object]:
 
 def main() -> None:
     network = netc.load("english")
-    header = ["phrase", "scipy.sparse", "API, 10,000", "command, 10,000", "API, 200,000", "command, 200,000"]
+    header = [
+        "phrase",
+        "scipy.sparse",
+        "pruned",
+        "API, 10,000",
+        "command, 10,000",
+        "API, 200,000",
+        "command, 200,000",
+    ]
     report("Noisy runs a second", header, [compared(network, phrase) for phrase in PHRASES])
 
 

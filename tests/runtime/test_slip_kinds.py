@@ -145,6 +145,11 @@ def test_a_lesion_of_the_forms_gives_agrammatic_errors(finnish):
     assert outputs["lintussa"] == "wrong allomorph"
 
 
+def test_an_ending_that_belongs_before_another_suffix_is_an_allomorph(finnish):
+    table = netrun.produce(finnish, "katu:tra.sg", lesions=["forms->contexts:remove_links:0.15"], seed=2)
+    assert (table["output"], table["category"]) == (["kadukse"], ["wrong allomorph"])
+
+
 def test_a_source_declares_categories_by_kind(build):
     network = build(
         'import "finnish.net"\n'

@@ -1,7 +1,7 @@
 """Which morphs a run selected and said, and how they differ from the intended ones."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -156,27 +156,47 @@ class Morphs:
         return [self.written(form)[slot]]
 
     def _is_allomorph(self, form: Form, owner: Stem | Slot, intended: str, said: str) -> bool:
-        """For an affix: whether a stem of another class, or another variant, could have it in this form."""
+        """For an affix: whether it marks the same thing elsewhere, as in another class or before another suffix."""
         rivals = [morph for morph in owner.morphs if morph.spelling == said]
         if isinstance(owner, Stem):
             return bool(rivals)
         return bool(intended and said) and any(self._could_serve(morph, owner, form) for morph in rivals)
 
     def _could_serve(self, morph: Morph, slot: Slot, form: Form) -> bool:
-        values = self._morphology.paradigm.values(form.cell)
+        marked = self._marked[slot.name]
+        values = {
+            d: value for d, value in enumerate(self._morphology.paradigm.values(form.cell)) if d in marked
+        }
         known: dict[int, bool | None] = {}
         if morph.condition != NONE:
             return self._holds(morph.condition, values, known) is not False
         return not any(self._holds(m.condition, values, known) for m in slot.morphs if m.condition != NONE)
 
-    def _holds(self, index: int, values: Sequence[int], known: dict[int, bool | None]) -> bool | None:
-        """Whether a condition holds of some form tags. None if that depends on the class or the variant."""
+    @cached_property
+    def _marked(self) -> dict[str, set[int]]:
+        """By slot: the forms that it marks, which are those that the most of its morphs depend on."""
+        morphology = self._morphology
+        forms_in: list[set[int]] = []  # by condition; its parts come before it
+        for condition in morphology.conditions:
+            if condition.operator != "tag":
+                forms_in.append({form for part in condition.operands for form in forms_in[part]})
+            elif morphology.dimensions[condition.operands[0]].kind == "form":
+                forms_in.append({condition.operands[0]})
+            else:
+                forms_in.append(set())
+        marked = {}
+        for slot in morphology.slots:
+            uses = Counter(form for m in slot.morphs if m.condition != NONE for form in forms_in[m.condition])
+            marked[slot.name] = {form for form, count in uses.items() if count == max(uses.values())}
+        return marked
+
+    def _holds(self, index: int, values: Mapping[int, int], known: dict[int, bool | None]) -> bool | None:
+        """Whether a condition holds of some tags. None if that depends on others."""
         if index not in known:
             condition = self._morphology.conditions[index]
             if condition.operator == "tag":
                 dimension, value = condition.operands
-                is_form = self._morphology.dimensions[dimension].kind == "form"
-                known[index] = values[dimension] == value if is_form else None
+                known[index] = values[dimension] == value if dimension in values else None
             else:
                 parts = [self._holds(operand, values, known) for operand in condition.operands]
                 known[index] = _combined(condition.operator, parts)
