@@ -105,6 +105,23 @@ def load(network: Network | PathLike | None = None) -> Network:
     return _used(*(_refreshed(path) if _is_compiled(path) else (_cached(path), path)))
 
 
+def with_corpus(source: Network | PathLike | None, corpus: PathLike) -> Network:
+    """A source's network for another corpus, whose name it takes. Symbols that do not fit are worked out anew."""
+    from netc.compiling import compile_source
+
+    if source is None or isinstance(source, Network) or _is_compiled(find_source(source)):
+        raise NetcError("another corpus needs a source, as in: netrun train reader.net --corpus words.tsv")
+    if not os.path.isfile(corpus):
+        raise NetcError(f"{corpus}: there is no such file")
+    path = _announced(source)
+    compiled = compile_source(path, Loader(), corpus=Path(corpus))
+    if compiled.network.parts or not compiled.network.layout.layers:
+        raise NetcError(f"{shown(path)}: only a network of its own layers can be given another corpus")
+    network = replace(compiled.network, name=Path(corpus).name.partition(".")[0] or path.stem)
+    build = Build(network, path.name, False, "", render(compiled.warnings), compiled.tables)
+    return replace(_used(build, path), folder=".")
+
+
 def _announced(source: PathLike) -> Path:
     path = find_source(source)
     if _is_compiled(path):

@@ -18,6 +18,8 @@ from netc.base.terminal import Command, ForceOption, Format, FormatOption, Outpu
 
 app = terminal.application("Compile and examine connectionist models written as .net files.")
 
+_EVENTS_SHOWN = 12
+
 Source = Annotated[str, typer.Argument(help="A .net file, or the name of a bundled model.")]
 AnyNetwork = Annotated[
     str | None,
@@ -59,7 +61,7 @@ def inspect(
     force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show a network's pools, size and parameters."""
+    """Show a network's pools, size and parameters, or how an example file of Lens is read."""
     table = netc.inspect(network, node)
     claim_table(output, table.kind, force)
     with terminal.Delivery() as delivery:
@@ -70,10 +72,50 @@ def _overview(table: Table) -> str:
     counts = dict(table.summary)
     parameters = counts.pop("parameters", {})
     parts = [", ".join(f"{count:,} {name}" for name, count in counts.items()) + "\n"] if counts else []
-    parts.append(terminal.plain(table))
+    if "examples" in counts and len(table) > _EVENTS_SHOWN:
+        parts.append(terminal.plain(Table(table.columns, table.rows[:_EVENTS_SHOWN])))
+        parts.append("-o FILE, or --format csv, gives a row for each event.\n")
+    else:
+        parts.append(terminal.plain(table))
     if parameters:
         parts.append(terminal.aligned(["parameter", "value"], list(parameters.items())))
     return "\n".join(parts)
+
+
+@app.command(cls=Command, epilog="Example: netc weights plaut.net --export tables")
+def weights(
+    network: AnyNetwork = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write a table for each projection.")
+    ] = None,
+    tables: Annotated[
+        Path | None, typer.Option("--import", metavar="FOLDER", help="Make a weights file from such tables.")
+    ] = None,
+    weights: Annotated[
+        Path | None,
+        typer.Option(callback=terminal.is_input, help="Those to export. Default: the network's own."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", help="The weights' file (by default NAME.weights), or that of the list."
+        ),
+    ] = None,
+    force: ForceOption = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Export or import weights as plain tables, with a row for each receiver; or list those tables."""
+    if (export and (tables or output)) or (weights and not export):
+        raise UsageError("give either --export, perhaps with --weights, or --import, perhaps with -o")
+    if export:
+        netc.export_weights(network, export, weights=weights, force=force)
+    elif tables:
+        netc.import_weights(network, tables, output, force=force)
+    else:
+        table = netc.projections(network)
+        claim_table(output, table.kind, force)
+        with terminal.Delivery() as delivery:
+            delivery.table(table, output, force, form)
 
 
 @app.command(cls=Command, epilog="Example: netc examples lintu_metso")

@@ -26,13 +26,15 @@ class Compilation:
     tables: str  # how the user's tables were read
 
 
-def compile_source(path: Path, loader: Loader, within: tuple[str, ...] = ()) -> Compilation:
+def compile_source(
+    path: Path, loader: Loader, within: tuple[str, ...] = (), corpus: Path | None = None
+) -> Compilation:
     """Compile a source, or raise a CompileError with every error that was found.
 
-    `within` are the sources that it is a part of.
+    `within` are the sources that it is a part of, and `corpus` takes the place of its own.
     """
     report = Report()
-    program = read_program(path, loader, report)
+    program = read_program(path, loader, report, corpus)
     report.stop_on_errors()
     parts = _compile_parts(program, report, (*within, os.path.realpath(path)))
     report.stop_on_errors()
@@ -53,9 +55,11 @@ def _compile_parts(program: Program, report: Report, within: tuple[str, ...]) ->
             report.error(statement.path.span, title)
             continue
         network = compile_source(path, program.loader, within).network
-        if network.names or "." in name:
+        if network.names or network.layout.events or "." in name:
             report.error(
-                statement.path.span, "a part is a network of layers, with a plain name", "pools are imported"
+                statement.path.span,
+                "a part is a network of layers that step with symbols, with a plain name",
+                "any other is imported",
             )
         located = len(program.dependencies) - 1
         program.dependencies += [replace(d, importer=d.importer + located) for d in network.dependencies[1:]]

@@ -7,6 +7,7 @@ from .experiments.replication import replicate as replicate
 from .experiments.sweep import sweep as sweep
 from .learning.training import learning_curve as learning_curve
 from .learning.training import train as train
+from .learning.watching import training_scores as training_scores
 from .reports.fits import plot_fit as plot_fit
 from .reports.production_plots import plot_slips as plot_slips
 from .reports.production_plots import plot_trace as plot_trace
@@ -14,11 +15,13 @@ from .reports.report import write_report as write_report
 from .reports.sweeps import plot_sweep as plot_sweep
 from .reports.viewer import view as view
 from .reports.viewer import view_reading as view_reading
-from .tasks.accuracy import accuracy as accuracy
 from .tasks.contrasts import by_condition as by_condition
 from .tasks.naming import decide as decide
 from .tasks.naming import name as name
 from .tasks.produce import produce as produce
 from .tasks.summaries import by_category as by_category
+from .tasks.testing import accuracy as accuracy
+from .tasks.testing import example_activations as example_activations
+from .tasks.testing import test as test
 from .tasks.tracing import activations as activations
 from .tasks.tracing import trace as trace

@@ -16,7 +16,6 @@ from netrun.evaluation.effects import contrasts, effect_findings
 from netrun.evaluation.findings import AGREES
 from netrun.evaluation.stimuli import stimuli
 from netrun.evaluation.subject import Subject
-from netrun.tasks.accuracy import read_rows
 from netrun.tasks.items import Request
 
 NONWORDS = {
@@ -131,7 +130,7 @@ def dual_route():
 
 
 def test_the_dual_route_model_names_words_and_reads_nonwords(dual_route):
-    _, right = read_rows(Simulator(dual_route, Conditions()), dual_route.corpus.rows()[::40])
+    right = Subject(Simulator(dual_route, Conditions())).read_set("", dual_route.corpus.rows()[::40])["correct"]
     assert np.mean(right) >= 0.999
     assert nonwords_right(dual_route) >= 0.95
     assert sum(parameter.free is not None for parameter in dual_route.parameters) <= 12

@@ -89,7 +89,10 @@ def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
 
 def read_text(path: PathLike, limit: int = limits.FILE_BYTES) -> str:
     """A Unicode file's text, with plain line ends."""
-    data = read_bytes(path, limit)
+    return decoded(path, read_bytes(path, limit))
+
+
+def decoded(path: PathLike, data: bytes) -> str:
     advice = "Save it as UTF-8 (in Excel: 'CSV UTF-8'; in Notepad: Encoding 'UTF-8')."
     try:
         text: str = webencodings.decode(data, "utf-8", errors="strict")[0]

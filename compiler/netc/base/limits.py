@@ -28,3 +28,6 @@ GRID_POINTS = 1_000_000
 PARTS = 20
 PART_DEPTH = 3
 RUN_ROWS = 10_000_000  # of --each-run
+EVENTS = 5_000_000  # in one set of examples
+PATTERN_CELLS = 200_000_000  # distinct patterns times units, in one set of examples
+CARRY = 100  # examples

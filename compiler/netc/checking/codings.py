@@ -1,13 +1,14 @@
 """Checks the codings of inputs and outputs, and finds words that they cannot carry."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Literal
 
-from netc.base.diagnostics import Report, Span
+from netc.base.diagnostics import Report, SourceFile, Span
 from netc.base.errors import listing
 from netc.ir.alphabet import Alphabet
 from netc.ir.coding import Coding
 from netc.ir.corpus import TRAINING, Corpus
+from netc.ir.slots import Slotted
 from netc.syntax import tree
 
 _OPTIONS = {
@@ -17,32 +18,62 @@ _OPTIONS = {
     ("symbols", "input"): ("stress", "end"),
     ("symbols", "output"): ("stress", "end", "softmax", "ahead"),
 }
+_OF_SEQUENCES = {kind for kind, _ in _OPTIONS}
+SLOTS, TOKENS, COLUMNS, UNITS = OF_EVENTS = ("slots", "tokens", "columns", "units")
+
+
+def coded_columns(statements: Iterable[tree.Layer]) -> list[str]:
+    """Those whose words some input or output is made from."""
+    codings = (layer.form for layer in statements if isinstance(layer.form, tree.Coding))
+    firsts = (coding.arguments[0] for coding in codings if coding.kind.text in (*_OF_SEQUENCES, SLOTS))
+    return list(dict.fromkeys(first.text for first in firsts if isinstance(first, tree.Name)))
+
+
+def alphabet_of(written: tree.Coding, alphabets: Mapping[str, Alphabet], report: Report) -> Alphabet | None:
+    column = written.arguments[0]
+    if not isinstance(column, tree.Name):
+        report.error(written.kind.span, f"this takes a column, as in: {written.kind.text}(spelling)")
+        return None
+    if column.text not in alphabets:
+        hint = f"declare them, as in: symbols {column.text} {{ ... }}; or give the corpus that column"
+        report.unknown(column.span, "column with symbols called", column.text, alphabets, hint)
+    return alphabets.get(column.text)
+
+
+def options_of(written: tree.Coding, known: Collection[str], report: Report) -> dict[str, tree.Name]:
+    for option in written.options:
+        if not known:
+            report.error(option.span, f"{written.kind.text} takes no options")
+        elif option.text not in known:
+            report.unknown(option.span, "option for this coding called", option.text, known)
+    return {option.text: option for option in written.options if option.text in known}
 
 
 def check_coding(
-    written: tree.Coding, is_input: bool, alphabets: Mapping[str, Alphabet], report: Report
+    written: tree.Coding,
+    is_input: bool,
+    alphabets: Mapping[str, Alphabet],
+    main: SourceFile | None,
+    report: Report,
 ) -> Coding | None:
-    kind, errors = written.kind.text, len(report.errors)
+    """An imported coding does without stress if the symbols have none, so that it serves any language."""
+    kind = written.kind.text
     role: Literal["input", "output"] = "input" if is_input else "output"
     known = _OPTIONS.get((kind, role))
     if known is None:
-        report.unknown(written.kind.span, "coding", kind, [name for name, own in _OPTIONS if own == role])
-    if written.column.text not in alphabets:
-        hint = f"declare them, as in: symbols {written.column.text} {{ ... }}"
-        report.unknown(
-            written.column.span, "column with symbols called", written.column.text, alphabets, hint
-        )
-    if known is None or len(report.errors) > errors:
+        kinds = [name for name, own in _OPTIONS if own == role]
+        report.unknown(written.kind.span, "coding", kind, [*kinds, *OF_EVENTS])
         return None
-    alphabet, options = alphabets[written.column.text], {option.text: option for option in written.options}
-    for name, option in options.items():
-        if not known:
-            report.error(option.span, f"{kind} takes no options")
-        elif name not in known:
-            report.unknown(option.span, "option for this coding called", name, known)
-    if "stress" in options and not alphabet.stresses:
+    alphabet = alphabet_of(written, alphabets, report)
+    if len(written.arguments) > 1:
+        report.error(written.kind.span, f"{kind} takes one column")
+    if alphabet is None:
+        return None
+    options = options_of(written, known, report)
+    if "stress" in options and not alphabet.stresses and options.pop("stress").span.file is main:
+        stress = next(option for option in written.options if option.text == "stress")
         report.error(
-            options["stress"].span,
+            stress.span,
             f"the {alphabet.column} symbols have no stress marks",
             "add them, as in: stress 0 2 1",
         )
@@ -57,7 +88,8 @@ def check_coding(
 
 def report_lost_words(coding: Coding, corpus: Corpus, span: Span, report: Report) -> None:
     """List the words that come out differently when a perfect output is decoded."""
-    for name in corpus.sets if coding.clusters and coding.role == "output" else ():
+    can_lose = coding.role == "output" and (coding.clusters or isinstance(coding, Slotted))
+    for name in corpus.sets if can_lose else ():
         rows = corpus.rows(name)
         words = corpus.symbols(coding.alphabet.column, rows)
         lost = [
@@ -68,5 +100,10 @@ def report_lost_words(coding: Coding, corpus: Corpus, span: Span, report: Report
         if lost:
             title = f"{len(lost):,} of the {name} words cannot survive coding and decoding"
             if name == TRAINING:
-                report.warn(span, title, "'netc check' lists them; symbols(...) can code any word")
+                remedy = (
+                    "symbols(...) can code any word"
+                    if coding.clusters
+                    else "'hold out uncodable' leaves them out"
+                )
+                report.warn(span, title, f"'netc check' lists them; {remedy}")
             report.note(span, title, listing(lost, "and", most=200))

@@ -1,119 +1,175 @@
-"""Checks a model's symbols, and reads its corpus with them."""
+"""Reads a model's corpus: its words, their numbers, and the sets that they fall into."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 
 import numpy as np
+from attrs import evolve
 
-from netc.base.diagnostics import Report
+from netc.base import limits
+from netc.base.diagnostics import Report, Span
 from netc.base.errors import NetcError, listing
 from netc.base.files import digest
 from netc.base.tables import InputTable
-from netc.checking.names import by_name, distinct
-from netc.ir.alphabet import Alphabet, Word
-from netc.ir.arrays import NONE, Ints, floats, ints
-from netc.ir.corpus import TRAINING, Corpus
+from netc.checking.names import distinct
+from netc.data.corpora import HEADINGS, NAME, SPLIT, naming_column, read_corpus
+from netc.ir.alphabet import Alphabet
+from netc.ir.arrays import NONE, Floats, Ints, floats, ints
+from netc.ir.corpus import FREQUENCY, TRAINING, Corpus
 from netc.syntax import tree
 from netc.syntax.loader import is_shipped
 from netc.syntax.parser import quoted
 from netc.syntax.program import Program
 
-# Other headings that users give these columns.
-HEADINGS = {
-    "spelling": ("spelling", "word", "orthography"),
-    "pronunciation": ("pronunciation", "phonemes", "phonology", "transcription", "ipa", "pron"),
-    "frequency": ("frequency", "freq", "count"),
-    "split": ("split", "set"),
-}
+UNCODABLE = "uncodable"  # can be held out as if it were a split: the words that the slots cannot carry
 
 
-def check_symbols(program: Program, report: Report) -> dict[str, Alphabet]:
-    alphabets = {}
-    for column, statement in by_name(report, "symbols for", program.all(tree.Symbols)).items():
-        rows = [row for row in statement.rows if isinstance(row, tree.Sounds)]
-        stress = next((row for row in statement.rows if isinstance(row, tree.Stress)), tree.Stress((), False))
-        names = [*(name for row in rows for name in row.names), *(mark for mark in stress.marks if mark.text)]
-        declared = distinct(report, "symbol", names)
-        for name in names:
-            if name.text.split() != [name.text] or name.text.startswith("<"):
-                report.error(name.span, "a symbol cannot hold a space, or start with <")
-        if sum(not mark.text for mark in stress.marks) > 1:
-            report.error(stress.marks[0].span, "the three stress marks must differ")
-        vowels, consonants, marks = (
-            tuple(
-                dict.fromkeys(
-                    n.text for row in rows if row.kind == kind for n in row.names if n.text in declared
-                )
-            )
-            for kind in ("vowels", "consonants", "marks")
-        )
-        if not vowels and not consonants:
-            report.error(statement.name.span, f"'{column}' has no vowels or consonants")
-        alphabets[column] = Alphabet(
-            column, vowels, consonants, marks, tuple(m.text for m in stress.marks), stress.before
-        )
-    return alphabets
-
-
-def check_corpus(
-    program: Program, alphabets: Iterable[Alphabet], report: Report, *, uses_frequency: bool
-) -> Corpus | None:
-    """The last corpus that is declared, so that a file can replace the one that it imports."""
+def corpus_table(
+    program: Program, columns: Collection[str], report: Report, optional: Iterable[str] = ()
+) -> InputTable | None:
+    """Of the last corpus that is declared, so that a file can replace the one that it imports."""
     statements = program.all(tree.Corpus)
     if not statements:
-        report.error(
-            program.start, "this model has no corpus", 'name a table of words, as in: corpus "words.tsv"'
-        )
+        hint = 'name a table of words, as in: corpus "words.tsv"'
+        report.error(program.start, "this model has no corpus", hint)
         return None
-    statement, errors = statements[-1], len(report.errors)
-    columns = {alphabet.column: alphabet for alphabet in alphabets}
-    required = {
-        name: HEADINGS.get(name, ())
-        for name in [*columns, *["split"] * bool(statement.training or statement.held_out)]
-    }
+    statement = statements[-1]
+    named = {name.text for name in (*statement.training, *statement.held_out)} - {UNCODABLE}
     try:
         path = program.locate(statement.path, report)
         if path is None:
             return None
-        table = program.loader.table(path, required, {n: h for n, h in HEADINGS.items() if n not in required})
-        frequency = table.numbers("frequency") if "frequency" in table.columns else [1.0] * len(table.records)
+        table = read_corpus(path, [*columns, SPLIT] if named else columns, [NAME, *optional])
     except NetcError as error:
         report.error(statement.path.span, str(error))
         return None
-    naming = "spelling" if "spelling" in table.columns else next(iter(columns))
-    cells: dict[str, list[str]] = {name: [] for name in columns}
-    for record, count in zip(table.records, frequency, strict=True):
-        try:
-            for name, alphabet in columns.items():
-                cells[name].append(" ".join(alphabet.read(record.cells[name])))
-            if count is None or not 0 <= count < 1e30:
-                raise NetcError("its frequency must be a number, 0 or more")
-        except NetcError as error:
-            report.error(
-                statement.path.span, f"{table.place(record)}, the word '{record.cells[naming][:40]}': {error}"
-            )
-    words = tuple(record.cells[naming] for record in table.records)
+    return table
+
+
+def check_corpus(
+    statement: tree.Corpus,
+    table: InputTable,
+    alphabets: Iterable[Alphabet],
+    variables: Mapping[str, Span],
+    report: Report,
+    named_by: Iterable[str] = (),
+) -> Corpus | None:
+    """`variables` are the columns that formulas use, each with a place where one does.
+
+    `named_by` are more columns that could name a row.
+    """
+    errors = len(report.errors)
+    span = statement.path.span
+    columns = {alphabet.column: alphabet for alphabet in alphabets}
+    naming = naming_column(table, [*columns, *named_by])
+    words = tuple(table.texts(naming) if naming else map(str, range(1, len(table.records) + 1)))
+    symbols = {name: _symbols(table, words, alphabet, span, report) for name, alphabet in columns.items()}
+    numbers = _numbers(table, words, statement, variables, report)
+    statement = _with_own_splits(statement, table)
     sets, set_of = _sets(statement, table, words, report)
     if len(report.errors) > errors:
         return None
-    if "frequency" not in table.columns and uses_frequency:
-        report.warn(
-            statement.path.span,
-            "a formula uses frequency, but this corpus has no such column, so every word's is 1",
-            f"head the column {listing(HEADINGS['frequency'])}; the table has {listing(table.headings.values(), 'and')}",
-        )
-    if not is_shipped(path):
+    if not is_shipped(Path(table.name)):
         report.tables.append(table.account({"in no split that the model uses": int((set_of == NONE).sum())}))
     _warn_of_stray_splits(statement, table, report)
     _warn_of_leaks(statement, words, sets, set_of, report)
-    symbols = {name: tuple(column) for name, column in cells.items()}
-    return Corpus(path.name, words, symbols, floats(count or 0 for count in frequency), sets, set_of)
+    frequency = numbers.pop(FREQUENCY)
+    name = Path(table.name).name
+    return Corpus(name, words, symbols, frequency, sets, set_of, numbers, *_splits(statement, table, set_of))
+
+
+def _symbols(
+    table: InputTable, words: tuple[str, ...], alphabet: Alphabet, span: Span, report: Report
+) -> tuple[str, ...]:
+    cells = []
+    strangers: dict[str, str] = {}  # each with its first place
+    for record, word in zip(table.records, words, strict=True):
+        cell = record.cells[alphabet.column]
+        try:
+            cells.append(" ".join(alphabet.read(cell)))
+        except NetcError as error:
+            odd = alphabet.strangers(cell) if len(cell) < 10 * limits.WORD_LENGTH else []
+            for symbol in odd:
+                strangers.setdefault(symbol, f"'{word[:40]}', line {record.line}")
+            if not odd:
+                report.error(span, f"{table.place(record)}, the word '{word[:40]}': {error}")
+    if strangers:
+        listed = listing((f"{symbol} ({place})" for symbol, place in strangers.items()), "and", most=60)
+        hint = f"add them to 'symbols {alphabet.column}', or leave that statement out to have them worked out"
+        report.error(
+            span, f"{table.name} has {alphabet.column} symbols that are not declared: {listed}", hint
+        )
+    return tuple(cells)
+
+
+def _numbers(
+    table: InputTable,
+    words: tuple[str, ...],
+    statement: tree.Corpus,
+    variables: Mapping[str, Span],
+    report: Report,
+) -> dict[str, Floats]:
+    """The frequencies, and the other columns that formulas use."""
+    span = statement.path.span
+    numbers = {FREQUENCY: np.ones(len(words), np.float32)}
+    if FREQUENCY in variables and FREQUENCY not in table.columns and not statement.is_given:
+        report.warn(
+            span,
+            "a formula uses frequency, but this corpus has no such column, so every word's is 1",
+            f"head the column {listing(HEADINGS[FREQUENCY])}; the table has {listing(table.headings.values(), 'and')}",
+        )
+    for name in dict.fromkeys([FREQUENCY, *variables]):
+        if name not in table.columns:
+            if name != FREQUENCY:
+                report.unknown(
+                    variables[name], "parameter, or column of the corpus, called", name, table.columns
+                )
+            continue
+        try:
+            values = table.numbers(name)
+        except NetcError as error:
+            report.error(span, str(error))
+            continue
+        wanted, low = ("a number, 0 or more", 0.0) if name == FREQUENCY else ("a number", -1e30)
+        for record, word, value in zip(table.records, words, values, strict=True):
+            if value is None or not low <= value < 1e30:
+                report.error(
+                    span, f"{table.place(record)}, the word '{word[:40]}': its {name} must be {wanted}"
+                )
+        numbers[name] = floats(value if value and abs(value) < 1e30 else 0 for value in values)
+    return numbers
+
+
+def _labels(table: InputTable) -> list[str]:
+    return [record.cells.get(SPLIT, "").casefold() for record in table.records]
+
+
+def _with_own_splits(statement: tree.Corpus, table: InputTable) -> tree.Corpus:
+    """A command's corpus is trained on its split `train`, if it has one, and its other splits are held out."""
+    labels = dict.fromkeys(_labels(table))
+    if statement.is_given and "train" in labels:
+        others = tuple(statement.path._replace(text=label) for label in labels if label not in ("train", ""))
+        return evolve(statement, training=(statement.path._replace(text="train"),), held_out=others)
+    held_out = (name for name in statement.held_out if name.text != UNCODABLE or UNCODABLE in labels)
+    return evolve(statement, held_out=tuple(held_out))
+
+
+def _splits(statement: tree.Corpus, table: InputTable, set_of: Ints) -> tuple[tuple[str, ...], Ints]:
+    """Those that the training set is made of, if there are several, and each row's."""
+    labels = [label if number == 0 else None for label, number in zip(_labels(table), set_of, strict=True)]
+    named = (name.text.casefold() for name in statement.training)
+    splits = [label for label in dict.fromkeys([*named, *labels]) if label]
+    if len(splits) < 2:
+        return (), ints([])
+    numbers: dict[str | None, int] = {split: number for number, split in enumerate(splits)}
+    return tuple(splits), ints(numbers.get(label, NONE) for label in labels)
 
 
 def _sets(
     statement: tree.Corpus, table: InputTable, words: tuple[str, ...], report: Report
 ) -> tuple[tuple[str, ...], Ints]:
-    labels = [record.cells.get("split", "").casefold() for record in table.records]
+    labels = _labels(table)
     named, present = [*statement.training, *statement.held_out], sorted(set(labels))
     distinct(report, "split", named)
     for name in named:
@@ -144,7 +200,7 @@ def _sets(
 
 def _warn_of_stray_splits(statement: tree.Corpus, table: InputTable, report: Report) -> None:
     """A corpus may have splits that the model leaves alone, so only empty ones and likely slips are reported."""
-    labels = [record.cells.get("split", "").casefold() for record in table.records]
+    labels = _labels(table)
     counts, named = Counter(labels), [n.text.casefold() for n in (*statement.training, *statement.held_out)]
     fate = "neither trained nor held out" if statement.training else "trained on"
     for label, count in counts.items():
@@ -179,18 +235,3 @@ def _warn_of_leaks(
                 f"words of the held-out split '{name}' are also trained on: {listing(both, 'and')}",
                 "keep each word in one split, or the held-out accuracy overstates generalisation",
             )
-
-
-def check_mergers(program: Program, alphabet: Alphabet, report: Report) -> tuple[tuple[Word, Word], ...]:
-    """The `score` statements that are written in the output's symbols. Imported ones may be for another output."""
-    known = {*alphabet.vowels, *alphabet.consonants}
-    mergers = []
-    for statement in program.all(tree.Score):
-        written = tuple(statement.written.text.split())
-        scored = tuple(statement.scored.text.split())
-        if written and known.issuperset(written + scored):
-            mergers.append((written, scored))
-        elif statement.written.span.file is program.start.file:
-            hint = f"write the output's {alphabet.column} symbols, with spaces between them and no stress"
-            report.warn(statement.written.span, "this has no effect, since no reading can match it", hint)
-    return tuple(mergers)

@@ -6,7 +6,8 @@ from attrs import Factory, define, evolve
 
 from netc.base import limits
 from netc.base.diagnostics import Report
-from netc.checking.codings import check_coding
+from netc.checking.codings import OF_EVENTS, check_coding
+from netc.checking.event_ports import EventPorts
 from netc.checking.names import restated
 from netc.checking.parameters import Parameters
 from netc.checking.settings import RATE, STRONGEST, Specification, choice, declare, known_settings
@@ -16,7 +17,9 @@ from netc.ir.arrays import NONE
 from netc.ir.coding import Coding
 from netc.ir.groups import Activation, Rule
 from netc.ir.parameters import ANY, Range
+from netc.ir.ports import LayerPort
 from netc.ir.projections import Timing
+from netc.ir.vectors import Vectors
 from netc.syntax import tree
 from netc.syntax.program import Program
 
@@ -24,6 +27,7 @@ _ACTIVATIONS = {name.lower(): Activation[name] for name in ("TANH", "LOGISTIC", 
 _OF_WEIGHTS: Specification = {"within": (None, Range(0)), "bias": (None, ANY)}
 _DROPOUT: Specification = {"dropout": (None, Range(0, 0.99))}
 _OF_WORD_NODES: Specification = {"width": (1, Range(1e-6)), "strongest": (8, STRONGEST)}
+_OF_SETTLING: Specification = {"time_constant": (1, Range(1e-6)), "start": (None, ANY)}
 _SIZE = Range(1, limits.LAYER_WIDTH, whole=True)
 
 
@@ -68,6 +72,7 @@ class Draft:
     rule: Rule
     wires: list[Wire] = Factory(list)
     coding: Coding | None = None
+    vectors: Vectors | None = None  # in place of a coding
     reverse: bool = False
     size: int = NONE
     bias: int = NONE
@@ -79,8 +84,12 @@ class Draft:
     bias_block: str = ""
 
     @property
+    def port(self) -> LayerPort | None:
+        return self.coding or self.vectors
+
+    @property
     def is_output(self) -> bool:
-        return bool(self.wires) and (self.coding is not None or isinstance(self.rule, rules.Mix))
+        return bool(self.wires) and (self.port is not None or isinstance(self.rule, rules.Mix))
 
     @property
     def is_whole(self) -> bool:
@@ -88,7 +97,7 @@ class Draft:
 
     @property
     def has_weights(self) -> bool:
-        return isinstance(self.rule, rules.Instant | rules.LSTM | rules.Leaky)
+        return isinstance(self.rule, rules.Instant | rules.Settling | rules.LSTM | rules.Leaky)
 
 
 def declare_layers(program: Program, parameters: Parameters, report: Report) -> dict[str, tree.Layer]:
@@ -108,11 +117,14 @@ def declare_layers(program: Program, parameters: Parameters, report: Report) -> 
                 known.append("gain")
             if shape.arguments and not form.senders:
                 parameters.declare(f"{name}.size", shape.arguments[0], _SIZE)
+        if program.has(tree.Settle) and statement.sources:
+            settings, known = {**settings, **_OF_SETTLING}, [*known, *_OF_SETTLING, "integrate"]
         declare(parameters, f"{name}.", known_settings(report, "layer", statement.settings, known), settings)
     return statements
 
 
 def check_layers(
+    program: Program,
     statements: Mapping[str, tree.Layer],
     alphabets: Mapping[str, Alphabet],
     parameters: Parameters,
@@ -121,6 +133,9 @@ def check_layers(
 ) -> dict[str, Draft]:
     """`borrowed` are the layers of the parts."""
     drafts = dict(borrowed)
+    ports = EventPorts(program, alphabets, report)
+    is_for_another = any(corpus.is_given for corpus in program.all(tree.Corpus))
+    main = None if is_for_another else program.start.file
     for name, statement in statements.items():
         draft = drafts[name] = Draft(statement.name, rules.Clamped(), reverse=bool(statement.reverse))
         within = parameters.find(f"{name}.within")
@@ -130,8 +145,13 @@ def check_layers(
             draft.wires.append(Wire(source.layer.text, timing, source.layer, spread))
         if isinstance(statement.form, tree.Shape):
             _check_shape(draft, statement, statement.form, parameters, report)
+        elif statement.form.kind.text in OF_EVENTS:
+            port, activation = ports.checked(statement.form, not statement.sources)
+            draft.coding, draft.vectors = (port, None) if isinstance(port, Coding) else (None, port)
+            if statement.sources:
+                draft.rule = rules.Instant(activation)
         else:
-            draft.coding = check_coding(statement.form, not statement.sources, alphabets, report)
+            draft.coding = check_coding(statement.form, not statement.sources, alphabets, main, report)
             if statement.sources:
                 is_softmax = draft.coding and draft.coding.softmax
                 draft.rule = rules.Instant(Activation.SOFTMAX if is_softmax else Activation.LOGISTIC)
@@ -171,11 +191,7 @@ def _check_shape(
             draft.rule = rules.Blend(NONE)
             draft.code = named.text
         case "word_nodes":
-            gains = [
-                parameters.with_variables(s.value, ["frequency"])
-                for s in layer.settings
-                if s.name.text == "gain"
-            ]
+            gains = [parameters.with_columns(s.value) for s in layer.settings if s.name.text == "gain"]
             draft.rule = rules.Radial(parameters.index(f"{name}.width"), gains[-1] if gains else (1.0,))
         case "sum":
             draft.rule = rules.Sum()

@@ -7,7 +7,8 @@ from attrs import frozen
 
 from netc.base.diagnostics import Report
 from netc.checking.chains import Chains, check_chains
-from netc.checking.corpus import check_symbols
+from netc.checking.codings import coded_columns
+from netc.checking.events import check_events, declare_events
 from netc.checking.frames import check_plan
 from netc.checking.layers import Draft, check_layers, declare_layers
 from netc.checking.parameters import Parameters
@@ -22,6 +23,7 @@ from netc.checking.settings import (
 )
 from netc.checking.slips import check_slips
 from netc.checking.sounds import check_sounds
+from netc.checking.symbols import check_symbols
 from netc.checking.tables import SourceTable, check_tables
 from netc.checking.training import check_phases, declare_phases
 from netc.checking.words import Words, check_words
@@ -29,6 +31,7 @@ from netc.ir.coding import Coding
 from netc.ir.groups import Mix
 from netc.ir.network import Network
 from netc.ir.recipe import Phase
+from netc.ir.stages import Events
 from netc.ir.task import Slip
 from netc.syntax import tree
 from netc.syntax.program import Program
@@ -51,6 +54,7 @@ _MAKE_POOLS = (
     ),
 )
 _NEED_LAYERS = (tree.Symbols, tree.Latency, tree.Score, tree.Replace, tree.Decide, tree.Reading)
+_NEED_SLOTS = (tree.Slots, tree.Features)
 _NEED_SOUNDS = (tree.Sounds, tree.Archiphoneme, tree.Clusters, tree.Harmony, tree.Feature, tree.Slip)
 _NEED_POOLS = (tree.Dimension, tree.Context, tree.Forbid, tree.Compete)
 
@@ -61,6 +65,7 @@ class Model:
     parameters: Parameters
     parts: Mapping[tree.Part, Network]
     layers: dict[str, Draft]
+    events: Events | None  # the clock of all layers, if their patterns come as examples
     reading: str  # the output that is decoded; empty without layers
     phases: tuple[Phase, ...]
     pools: dict[str, PoolSettings]  # empty if nothing runs in time
@@ -82,7 +87,8 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
     parameters = Parameters(program, report)
     statements = declare_layers(program, parameters, report)
     recipe = declare_phases(program, parameters, report)
-    if has_layers:
+    events = declare_events(program, statements, parameters, report)
+    if has_layers and not events:
         declare_reading(program, parameters, report, parts.values())
     if has_pools:
         check_run(program, parameters, report)
@@ -92,7 +98,10 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
     borrowed = {
         name: draft for pair in parts.items() for name, draft in part_drafts(*pair, parameters).items()
     }
-    layers = check_layers(statements, check_symbols(program, report), parameters, report, borrowed)
+    alphabets = check_symbols(program, coded_columns(statements.values()), report)
+    layers = check_layers(program, statements, alphabets, parameters, report, borrowed)
+    if events:
+        check_events(program, statements, layers, parameters, report)
     rewire(layers, program.all(tree.Replace), report)
     phases = check_phases(recipe, parameters, report)
     chains = check_chains(program, layers, report)
@@ -105,7 +114,9 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
         hint = "code it as: symbols(COLUMN) with softmax, end; or write: selects syllables of"
         report.error(chains.sounds.output.span, title, hint)
     words = check_words(program, chains, check_sounds(program, spoken, report), report)
-    if has_layers and has_pools:
+    if events and has_pools:
+        report.error(program.span_of(*_MAKE_POOLS), "pools cannot be joined to layers that step with events")
+    elif has_layers and has_pools:
         _check_joint(program, layers, pools, chains, report)
     if not has_layers and program.has(tree.AnyTarget):
         title = "a target without a name is any string that layers read, and the model has none"
@@ -114,6 +125,8 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
         _warn_of_idle(program, _NEED_LAYERS, "layers", report)
     else:
         _warn_of_idle_symbols(program, layers, report)
+    if not events:
+        _warn_of_idle(program, _NEED_SLOTS, "slots or tokens", report)
     if not has_pools:
         _warn_of_idle(program, _NEED_POOLS, "stems", report)
     elif not (chains.positions or program.has(tree.Stem)):
@@ -122,7 +135,9 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
     if not (chains.positions or chains.plan or program.has(tree.Stem)):
         _warn_of_idle(program, _NEED_SOUNDS, "stems", report)
     tables, slips = check_tables(program, report), check_slips(program, report)
-    return Model(program, parameters, parts, layers, reading, phases, pools, tables, chains, words, slips)
+    return Model(
+        program, parameters, parts, layers, events, reading, phases, pools, tables, chains, words, slips
+    )
 
 
 def _reading(program: Program, layers: Mapping[str, Draft], chains: Chains, report: Report) -> str:
@@ -178,7 +193,10 @@ def _check_joint(
 
 
 def _warn_of_idle_symbols(program: Program, layers: Mapping[str, Draft], report: Report) -> None:
-    coded = {draft.coding.alphabet.column for draft in layers.values() if draft.coding}
+    coded = {
+        *coded_columns(program.all(tree.Layer)),
+        *(d.coding.alphabet.column for d in layers.values() if d.coding),
+    }
     for name in (statement.name for statement in program.all(tree.Symbols)):
         if name.text not in coded and name.span.file is program.start.file:
             report.warn(

@@ -10,6 +10,7 @@ from netc.base import limits
 from netc.base.diagnostics import Report, Span
 from netc.checking.names import restated
 from netc.ir.arrays import NONE
+from netc.ir.corpus import FREQUENCY
 from netc.ir.parameters import ANY, OPERATORS, Formula, Parameter, Range, calculate
 from netc.syntax import tree
 from netc.syntax.program import Program
@@ -26,6 +27,7 @@ class Parameters:
     """Declare every name first, then ask for indices. What is never asked for is unused."""
 
     def __init__(self, program: Program, report: Report) -> None:
+        self.columns: dict[str, Span] = {}  # of the corpus, each with a place where a formula uses it
         self._report = report
         self._start = program.start
         self._declared: dict[str, _Declared] = {}
@@ -127,8 +129,21 @@ class Parameters:
         return tuple(self._listed)
 
     def with_variables(self, formula: tree.Formula, variables: Collection[str]) -> Formula:
-        """A formula that also uses values of each word, such as its frequency."""
+        """A formula that also uses values of each word, such as its measures."""
         return self._resolve(formula, True, variables)
+
+    def with_columns(self, formula: tree.Formula) -> Formula:
+        """A formula in which any name that is no parameter's is that of a column of the corpus."""
+        names = (
+            term for term in formula.terms if isinstance(term, tree.Name) and not term.text.endswith("()")
+        )
+        own = {
+            name.text: name.span
+            for name in names
+            if name.text == FREQUENCY or name.text not in self._declared
+        }
+        self.columns |= own
+        return self._resolve(formula, True, own)
 
     def _resolve(self, formula: tree.Formula, used: bool, variables: Collection[str] = ()) -> Formula:
         terms: list[float | str] = []

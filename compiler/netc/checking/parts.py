@@ -45,10 +45,9 @@ def part_drafts(part: tree.Part, network: Network, parameters: Parameters) -> di
             case rules.Dropout(rate) | rules.Leaky(rate=rate):
                 draft.rule = replace(group.rule, rate=constant(rate))
             case rules.Radial(width, gain):
-                terms = (
-                    values.get(term, term) if isinstance(term, str) and term != "frequency" else term
-                    for term in gain
-                )
+                columns = network.corpus.variables([])
+                parameters.columns |= {name: part.name.span for name in columns if name in gain}
+                terms = (values.get(t, t) if isinstance(t, str) and t not in columns else t for t in gain)
                 draft.rule = rules.Radial(constant(width), tuple(terms))
             case rules.Blend(code):
                 draft.code = names[code].text

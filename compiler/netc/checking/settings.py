@@ -44,6 +44,20 @@ PHRASE: Specification = {
     "linger": (0, _POSITIVE),
     "urge": (0.05, _FRACTION),
 }
+TICKS = Range(1, 10_000, whole=True)  # in an interval
+_TIME = Range(0, limits.STEPS)  # in intervals
+SETTLE: Specification = {
+    "ticks": (5, TICKS),
+    "duration": (2, _TIME),
+    "grace": (0, _TIME),
+    "change": (0, _POSITIVE),
+    "limit": (10, _TIME),
+}
+EXAMPLES: Specification = {"carry": (0, Range(0, limits.CARRY, whole=True)), "criterion": (0.5, _POSITIVE)}
+TASK: Specification = {
+    "share": (1, _POSITIVE),
+    **dict.fromkeys(("duration", "grace", "release"), (None, _TIME)),
+}
 READING: Specification = {"threshold": (0.05, _FRACTION)}
 THRESHOLD = "reading.threshold"
 LINE: Specification = {"intercept": (0, ANY), "slope": (1, Range(1e-9))}
@@ -251,6 +265,9 @@ def setting_names() -> list[str]:
         *PHRASE,
         *LINE,
         *RATE,
+        *SETTLE,
+        *EXAMPLES,
+        *TASK,
         *_POOL,
         *_POOL_WORDS,
         *_SYLLABLE_SWITCHES,

@@ -23,14 +23,11 @@ class Wiring:
 
 
 def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
-    order = _order(drafts, report)
-    feeders = {
-        name: reachable([name], lambda layer: (w.layer for w in drafts[layer].wires)) for name in order
-    }
+    feeders = _feeders(drafts, report)
     _check_read_outs(drafts, feeders, report)
     outputs = [name for name, draft in drafts.items() if draft.coding and draft.wires]
     clocks: dict[str, Clock] = {}
-    for name in order:
+    for name in feeders:
         served = [drafts[output].coding for output in outputs if name in feeders[output]]
         clocks[name] = _clock(drafts[name], clocks, served)
         is_own = not drafts[name].part and (drafts[name].has_weights or not drafts[name].wires)
@@ -38,11 +35,7 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
             report.warn(drafts[name].at.span, f"no output depends on '{name}'")
     for name, draft in drafts.items():
         _check_layer(name, draft, drafts, clocks, report)
-    # A layer has more feeders than any layer that feeds it, unless it feeds that one too.
-    groups: dict[frozenset[str], list[str]] = {}
-    for name in order:
-        groups.setdefault(frozenset(feeders[name]), []).append(name)
-    stages = [groups[key] for key in sorted(groups, key=len)]
+    stages = _stages(feeders)
     for stage in stages:
         looped = [
             w
@@ -54,6 +47,30 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
             title = f"{listing(stage, 'and')} feed each other, so they must step together, in one direction"
             report.error(drafts[stage[-1]].at.span, title)
     return Wiring(clocks, stages)
+
+
+def check_event_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
+    """Every layer steps with the events, so none has a sequence of its own."""
+    feeders = _feeders(drafts, report)
+    served = {layer for name, draft in drafts.items() if draft.is_output for layer in feeders[name]}
+    for name, draft in drafts.items():
+        if name not in served and not isinstance(draft.rule, rules.Dropout):
+            report.warn(draft.at.span, f"no output depends on '{name}'")
+    return Wiring(dict.fromkeys(drafts), _stages(feeders))
+
+
+def _feeders(drafts: Mapping[str, Draft], report: Report) -> dict[str, list[str]]:
+    """All that each layer depends on, in the order in which the layers can run."""
+    order = _order(drafts, report)
+    return {name: reachable([name], lambda layer: (w.layer for w in drafts[layer].wires)) for name in order}
+
+
+def _stages(feeders: Mapping[str, list[str]]) -> list[list[str]]:
+    """A layer has more feeders than any layer that feeds it, unless it feeds that one too."""
+    groups: dict[frozenset[str], list[str]] = {}
+    for name, found in feeders.items():
+        groups.setdefault(frozenset(found), []).append(name)
+    return [groups[key] for key in sorted(groups, key=len)]
 
 
 def _is_read(name: str, drafts: Mapping[str, Draft], feeders: Mapping[str, list[str]]) -> bool:

@@ -1,6 +1,8 @@
 """The symbols that one column of a corpus is written in."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from functools import cached_property
 
 from netc.base import limits
@@ -9,6 +11,23 @@ from netc.ir.arrays import require
 from netc.ir.records import Record
 
 Word = tuple[str, ...]  # symbols; a vowel carries its stress mark, as in AH0
+SPACE = "␣"  # a space within a spelling, as a symbol
+
+
+def rewritten(word: Word, rules: Sequence[tuple[Word, Word]]) -> Word:
+    """A word with some sequences replaced by others: from the left, the longest first."""
+    result: Word = ()
+    while word and rules:
+        fitting = (rule for rule in rules if word[: len(rule[0])] == rule[0])
+        old, new = max(fitting, key=lambda rule: len(rule[0]), default=(word[:1], word[:1]))
+        result += new
+        word = word[len(old) :]
+    return result + word
+
+
+def letters_of(text: str) -> Word:
+    """In lower case, with accents apart, and a syllable of Hangul as its letters."""
+    return tuple(SPACE.join(unicodedata.normalize("NFD", text.lower()).split()))
 
 
 class Alphabet(Record, frozen=True, dict=True):
@@ -18,6 +37,7 @@ class Alphabet(Record, frozen=True, dict=True):
     marks: tuple[str, ...]  # are left out when a word is read
     stresses: tuple[str, ...]  # the marks that turn on none, one and two stress units; or no marks
     stress_before: bool  # whether a mark stands somewhere before its vowel, as in IPA, or right after it
+    by_letter: bool = False  # whether its symbols are those of `letters_of`
 
     def check(self) -> None:
         require(
@@ -55,25 +75,34 @@ class Alphabet(Record, frozen=True, dict=True):
         spaced = text.split()
         if len(text) > 10 * limits.WORD_LENGTH:
             raise NetcError(f"'{text[:20]}...' is longer than the limit of {limits.WORD_LENGTH} symbols")
-        if self._whole.issuperset(spaced):
-            word = tuple(spaced)
-        else:
-            readings = (self._piece.findall(normal(change(text))) for change in (str, str.lower, str.upper))
-            pieces = next((pieces for pieces in readings if self._pieces.issuperset(pieces)), None)
-            word = self._joined(text, pieces) if pieces is not None else self._refuse(text)
+        word = letters_of(text) if self.by_letter else tuple(spaced)
+        if not self._whole.issuperset(word):
+            pieces = None if self.by_letter else self._pieces_of(text)
+            if pieces is None:
+                odd = self.strangers(text)[0]
+                raise NetcError(f"'{text}' has '{odd}', which is not among the {self.column} symbols")
+            word = self._joined(text, pieces)
         if not word:
             raise NetcError(f"the {self.column} is empty")
         if len(word) > limits.WORD_LENGTH:
             raise NetcError(f"'{text[:20]}...' is longer than the limit of {limits.WORD_LENGTH} symbols")
         return word
 
-    def _refuse(self, text: str) -> Word:
+    def _pieces_of(self, text: str) -> list[str] | None:
+        readings = (self._piece.findall(normal(change(text))) for change in (str, str.lower, str.upper))
+        return next((pieces for pieces in readings if self._pieces.issuperset(pieces)), None)
+
+    def strangers(self, text: str) -> list[str]:
+        """What keeps a word from being read."""
+        if self.by_letter:
+            return [letter for letter in letters_of(text) if letter not in self._whole]
+        if self._pieces_of(text) is not None:
+            return []
+        if len(spaced := text.split()) > 1 and (odd := [s for s in spaced if self._pieces_of(s) is None]):
+            return odd
         pieces = self._piece.findall(normal(text))
-        strange = [
-            piece for piece in pieces if not self._pieces.intersection([piece, piece.lower(), piece.upper()])
-        ]
-        odd = (strange or [piece for piece in pieces if piece not in self._pieces])[0]
-        raise NetcError(f"'{text}' has '{odd}', which is not among the {self.column} symbols")
+        strange = [p for p in pieces if not self._pieces.intersection([p, p.lower(), p.upper()])]
+        return strange or [piece for piece in pieces if piece not in self._pieces]
 
     def _joined(self, text: str, pieces: list[str]) -> Word:
         if self._whole.issuperset(pieces):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from netc.ir.alphabet import Alphabet, Word
 from netc.ir.arrays import Floats, require
 from netc.ir.records import Variant
+from netc.ir.vectors import nearest_rows
 
 END = "<end>"
 STRESS_UNITS = ("<stress1>", "<stress2>")
@@ -196,9 +197,7 @@ class Coding(Variant, frozen=True, dict=True):
                 (symbol,) if not (self.ahead and end) else ()
                 for symbol, end in zip(symbols, ended, strict=True)
             ], ended
-        # The nearest group to the square roots x: |x - g|² is least where 2 x.g - |g|² is greatest.
-        groups = self._group_vectors
-        nearest = (2 * np.sqrt(activations) @ groups.T - groups.sum(axis=1)).argmax(axis=1).tolist()
+        nearest = nearest_rows(self._group_vectors, np.sqrt(activations))
         voiced = (rivals.max(axis=1) >= threshold).tolist()
         return [
             (s, *self.groups[g]) if said else self.groups[g]

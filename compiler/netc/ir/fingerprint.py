@@ -3,21 +3,29 @@
 Each hash is of plain JSON that is spelled out here, so that no record's layout has a part in it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 import msgspec
+import numpy as np
 
 from netc.base.errors import listing
 from netc.base.files import digest
 from netc.ir import groups as rules
-from netc.ir.arrays import NONE
+from netc.ir.arrays import NONE, ints
 from netc.ir.coding import Coding
-from netc.ir.network import Network
+from netc.ir.examples import Shown
+from netc.ir.network import CARRY, DURATION, GRACE, TICKS, USE_SETTINGS, Network
+from netc.ir.parameters import Formula
+from netc.ir.ports import LayerPort
 from netc.ir.projections import Dense
 from netc.ir.recipe import Phase
+from netc.ir.slots import Slotted
 from netc.ir.stages import Symbols
+from netc.ir.vectors import Vectors
 
 Fingerprint = dict[str, str]  # a hash for each thing that a message can name
+
+_IF_USED = ("noise", "margin", "ticks", "sample", "all", "only")  # stored hashes have no part for these
 
 
 def fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
@@ -27,7 +35,7 @@ def fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
     # Read-outs have no weights, and count only where a layer with weights receives them.
     groups = sorted(layout.feeders(layout.biases))
     codings = {
-        network.groups[index].name: network.codings[network.groups[index].port]
+        network.groups[index].name: network.layer_ports[network.groups[index].port]
         for index in groups
         if network.groups[index].port != NONE
     }
@@ -41,6 +49,8 @@ def fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
         {name: _number(value) for name, value in layout.initial_weights(values).items()},
         {name: rate for name, rate in dropouts.items() if rate},
     ]
+    if layout.events:
+        recipe.append(_presentation(network, values))
     found = {
         "layers": _hash(
             _layer(network, index, sizes[index], numbers)
@@ -49,7 +59,7 @@ def fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
         ),
         "wiring": _hash(wire for index in groups for wire in _wires(network, index)),
         "codings": _hash([name, _coding(coding)] for name, coding in codings.items()),
-        "corpus": _corpus(network, codings.values()),
+        "corpus": _examples(network) if layout.events else _corpus(network, codings.values()),
         "recipe": _hash([recipe]),
     }
     if network.parts:
@@ -81,6 +91,9 @@ def _layer(network: Network, index: int, size: int, numbers: list[float]) -> lis
         described.append(size)
     if isinstance(group.rule, rules.Leaky):
         described += [group.rule.activation.name, _number(numbers[group.rule.rate])]
+    if isinstance(rule := group.rule, rules.Settling):
+        start = "" if rule.start == NONE else _number(numbers[rule.start])
+        described += [rule.of_inputs, _number(numbers[rule.time_constant]), start]
     return described
 
 
@@ -94,9 +107,13 @@ def _wires(network: Network, index: int) -> Iterable[list[str]]:
         yield [sender.name, network.groups[index].name, projection.timing.name, block]
 
 
-def _coding(coding: Coding) -> list[object]:
+def _coding(coding: LayerPort) -> list[object]:
+    if isinstance(coding, Slotted | Vectors):  # what they make of the corpus is among its examples
+        return list(coding.units)
     alphabet = coding.alphabet
     symbols = [alphabet.column, alphabet.vowels, alphabet.consonants]
+    if alphabet.by_letter:
+        symbols.append("by letter")
     if coding.whole:
         return [*symbols, "open_bigrams"]
     return [
@@ -110,7 +127,8 @@ def _coding(coding: Coding) -> list[object]:
     ]
 
 
-def _corpus(network: Network, codings: Iterable[Coding]) -> str:
+def _corpus(network: Network, ports: Iterable[LayerPort]) -> str:
+    codings = [port for port in ports if isinstance(port, Coding)]
     corpus = network.corpus
     rows = corpus.rows()
     columns: dict[str, list[str]] = {}
@@ -123,25 +141,77 @@ def _corpus(network: Network, codings: Iterable[Coding]) -> str:
         else:
             columns[name] = [" ".join(coding.spoken(word)) for word in corpus.symbols(name, rows)]
     cells = [columns[name] for name in sorted(columns)]
-    if any("frequency" in phase.scale for phase in network.phases):
-        cells.append(list(map(str, corpus.frequency[rows].tolist())))
+    cells += _drawn_by(network)
     return digest("\n".join(sorted(map("\t".join, zip(*cells, strict=True)))))
+
+
+def _drawn_by(network: Network) -> list[list[str]]:
+    """The training rows' cells in the columns that the recipe uses."""
+    corpus = network.corpus
+    rows = corpus.rows()
+    used = {term for phase in network.phases for term in phase.scale + phase.sample}
+    numbers = corpus.variables(rows)
+    cells = [list(map(str, numbers[name].tolist())) for name in sorted(numbers) if name in used]
+    return [*cells, list(map(corpus.label, rows))] if any(phase.splits for phase in network.phases) else cells
+
+
+def _examples(network: Network) -> str:
+    """In their order, which decides what is drawn and carried."""
+    corpus, examples = network.corpus, network.corpus.examples
+    if not examples:
+        return ""
+    counts = np.diff(examples.first_event)
+    events = np.flatnonzero(np.repeat(corpus.set_of == 0, counts)).astype(np.int32)
+    parts = [counts[corpus.rows()].tobytes(), np.nan_to_num(examples.times[events], nan=-1).tobytes()]
+    for side in (examples.inputs, examples.targets):
+        for layer, shown in sorted(side.items()):
+            # Patterns are numbered as the training rows first have them, so that other rows have no part in it.
+            numbers: dict[int, int] = {}
+            order = [numbers.setdefault(number, len(numbers)) for number in shown.of_event[events].tolist()]
+            patterns = np.nan_to_num(
+                Shown(shown.patterns, ints(numbers)).at(ints(range(len(numbers)))), nan=np.inf
+            )
+            parts += [layer.encode(), ints(order).tobytes(), patterns.tobytes()]
+    return digest(*parts, *map("\t".join, _drawn_by(network)))
+
+
+def _presentation(network: Network, values: Mapping[str, float]) -> dict[str, object]:
+    """How examples are shown in training. A phase's ticks are with its other numbers."""
+    names = [
+        CARRY,
+        DURATION,
+        GRACE,
+        *(f"{use.name}.{name}" for use in network.task.uses for name in USE_SETTINGS),
+    ]
+    layers = {
+        use.name: [[network.groups[index].name for index in side] for side in (use.given, use.wanted)]
+        for use in network.task.uses
+    }
+    return {**layers, **{name: _number(values[name]) for name in names if name in values}}
 
 
 def _phase(network: Network, phase: Phase, values: Mapping[str, float]) -> dict[str, object]:
     numbers = phase.numbers(values)
+    numbers = numbers._replace(ticks=numbers.ticks or values.get(TICKS, 0))
     described: dict[str, object] = {name: _number(value) for name, value in numbers._asdict().items()}
     if phase.optimiser == "sgd":
         del described["momentum"]
     if numbers.rate != numbers.final_rate:
         described["schedule"] = phase.schedule
-    scale = (
-        values.get(term, term) if isinstance(term, str) and term != "frequency" else term
-        for term in phase.scale
-    )
-    return described | {
+    columns = network.corpus.variables([])
+    described |= {
         "error": phase.error,
         "optimiser": phase.optimiser,
-        "scale": [term if isinstance(term, str) else _number(term) for term in scale],
+        "scale": _formula(phase.scale, values, columns),
         "learners": sorted(network.groups[index].name for index in network.layout.learners(phase)),
+        "sample": _formula(phase.sample, values, columns),
+        "all": phase.takes_all,
+        "only": sorted(phase.splits + phase.uses),
     }
+    unused = {name for name in _IF_USED if described[name] in ("0", [], False)}
+    return {name: value for name, value in described.items() if name not in unused}
+
+
+def _formula(formula: Formula, values: Mapping[str, float], columns: Container[str]) -> list[str]:
+    terms = (values.get(t, t) if isinstance(t, str) and t not in columns else t for t in formula)
+    return [term if isinstance(term, str) else _number(term) for term in terms]

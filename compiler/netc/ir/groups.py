@@ -83,6 +83,15 @@ class Instant(Variant, frozen=True):
     activation: Activation
 
 
+class Settling(Variant, frozen=True):
+    """Each tick takes its net input, or else its activation, a share of the way to where it is being driven."""
+
+    activation: Activation
+    time_constant: int  # in intervals
+    of_inputs: bool  # whether it is the net input that is integrated
+    start: int = NONE  # its first activation; by default, that of no input
+
+
 class LSTM(Variant, frozen=True):
     pass
 
@@ -128,6 +137,7 @@ Rule = (
     | Linear
     | Leaky
     | Instant
+    | Settling
     | LSTM
     | Dropout
     | Attention
@@ -164,12 +174,12 @@ class Group(Record, frozen=True):
     @property
     def is_output(self) -> bool:
         """Whether it is trained towards its port's patterns."""
-        return self.port != NONE and isinstance(self.rule, Instant)
+        return self.port != NONE and isinstance(self.rule, Instant | Settling)
 
     @property
     def has_weights(self) -> bool:
         """Whether what it receives goes through learned blocks."""
-        return isinstance(self.rule, Instant | LSTM | Leaky) and self.dynamics is None
+        return isinstance(self.rule, Instant | Settling | LSTM | Leaky) and self.dynamics is None
 
     @property
     def gates(self) -> int:
@@ -180,7 +190,7 @@ class Group(Record, frozen=True):
     def kind(self) -> str:
         """Its rule, as a source would name it."""
         match self.rule:
-            case Instant(activation):
+            case Instant(activation) | Settling(activation):
                 return activation.name.lower()
             case Radial():
                 return "word_nodes"

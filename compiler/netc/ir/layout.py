@@ -7,10 +7,11 @@ from netc.base.errors import NetcError
 from netc.ir.arrays import NONE
 from netc.ir.coding import Coding
 from netc.ir.groups import Activation, Attention, Blend, Dropout, Group, Instant, Maximum, Radial, Sum
+from netc.ir.ports import LayerPort
 from netc.ir.projections import Bias, Dense, Projection
 from netc.ir.recipe import Phase
-from netc.ir.stages import Clock, Once, Stage, Ticks
-from netc.ir.task import LENGTH, MEASURES, STRENGTH
+from netc.ir.stages import Clock, Events, Once, Stage, Ticks
+from netc.ir.task import LENGTH, MEASURES, OF_SETTLING, STRENGTH
 
 # Most of a logistic output's units should be off at any step. Started at 0.5, their large common error would
 # saturate the layers below, and a short training would learn nothing.
@@ -30,17 +31,18 @@ class Layout:
         groups: Sequence[Group],
         projections: Sequence[Projection],
         stages: Sequence[Stage],
-        codings: Sequence[Coding],
+        ports: Sequence[LayerPort],
         training_words: int,
     ) -> None:
         self._groups = groups
-        self._codings = codings
+        self._ports = ports
         self._training_words = training_words
         self.stage_of = [number for number, stage in enumerate(stages) for _ in stage.groups]
         self.clocks: list[Clock] = [stages[number].clock for number in self.stage_of]
         self.layers = range(
             sum(not isinstance(clock, Ticks) for clock in self.clocks)
         )  # the groups before the ticks
+        self.events = next((clock for clock in self.clocks if isinstance(clock, Events)), None)
         self.incoming: list[list[Projection]] = [[] for _ in groups]
         self.biases: dict[int, Bias] = {}
         for projection in projections:
@@ -92,7 +94,7 @@ class Layout:
 
     def _own_size(self, group: Group, numbers: Sequence[float]) -> int:
         if group.port != NONE:
-            return len(self._codings[group.port].units)
+            return len(self._ports[group.port].units)
         return len(group.labels) if group.size == NONE else int(numbers[group.size])
 
     def _check_size(self, index: int, sizes: Sequence[int]) -> None:
@@ -128,10 +130,11 @@ class Layout:
         found = {}
         for index, bias in self.biases.items():
             group = self._groups[index]
-            usual = _OUTPUT_BIAS if group.is_output and group.rule == Instant(Activation.LOGISTIC) else 0.0
+            is_sparse = group.is_output and group.rule == Instant(Activation.LOGISTIC) and not self.events
+            usual = _OUTPUT_BIAS if is_sparse else 0.0
             found[bias.block] = usual if bias.start == NONE else numbers[bias.start]
             for projection, dense in self.dense(index):
-                is_coded = self._groups[projection.sender].port != NONE
+                is_coded = self._groups[projection.sender].port != NONE and not self.events
                 usual = _CODED_SPREAD if is_coded else sizes[projection.sender] ** -0.5
                 found[dense.block] = usual if dense.spread == NONE else numbers[dense.spread]
         return found
@@ -140,11 +143,13 @@ class Layout:
         return [(p, p.form) for p in self.incoming[group] if isinstance(p.form, Dense)]
 
     def takes_whole_words(self, group: Group) -> bool:
-        return group.is_input and self._codings[group.port].whole
+        return group.is_input and isinstance(port := self._ports[group.port], Coding) and port.whole
 
     def measures(self) -> list[str]:
         """What a formula for a latency, a decision or a target's input may use."""
         names = list(MEASURES)
+        if self.events:
+            return [*names, *OF_SETTLING] if self.events.settles else names
         for group, clock in zip(self._groups, self.clocks, strict=True):
             if group.is_output:
                 names += [f"{group.name}.{measure}" for measure in MEASURES]

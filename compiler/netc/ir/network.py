@@ -14,10 +14,10 @@ from netc.base.results import html_table
 from netc.ir.arrays import NONE, Floats, Ints, floats
 from netc.ir.coding import Coding
 from netc.ir.corpus import Corpus
-from netc.ir.groups import Dropout, Group, Leaky, Radial
+from netc.ir.groups import Dropout, Group, Leaky, Radial, Settling
 from netc.ir.layout import Layout
 from netc.ir.parameters import Parameter, evaluate, names_in
-from netc.ir.ports import Port
+from netc.ir.ports import LayerPort, Port
 from netc.ir.projections import Bias, Dense, Links, Projection, Strongest, no_links
 from netc.ir.recipe import Phase, PhaseNumbers
 from netc.ir.records import Record
@@ -30,6 +30,12 @@ P = TypeVar("P")
 # Parameters that every network with a stage in ticks has.
 RUN_SETTINGS = ("target", "competitor", "noise", "period", "delay", "limit")
 SOA, PRIME_DURATION, PRIME_STRENGTH = PRIME_SETTINGS = ("prime.soa", "prime.duration", "prime.strength")
+# Those of a network whose layers step with events; the second row, only if it settles.
+CARRY, CRITERION = EXAMPLE_SETTINGS = ("examples.carry", "examples.criterion")
+TICKS, DURATION, GRACE, CHANGE, LIMIT = SETTLE_SETTINGS = tuple(
+    f"settle.{name}" for name in ("ticks", "duration", "grace", "change", "limit")
+)
+USE_SETTINGS = ("share", "duration", "grace", "release")
 RIVAL_FORM = "forms.rival"
 PHRASE_SETTINGS = tuple(f"phrase.{name}" for name in ("pause", "rise", "ahead", "early", "linger", "urge"))
 
@@ -51,7 +57,7 @@ class Network(Record, frozen=True, eq=False, dict=True):
     groups: tuple[Group, ...]
     projections: tuple[Projection, ...]
     stages: tuple[Stage, ...]
-    ports: tuple[Port, ...]  # codings first
+    ports: tuple[Port, ...]  # codings first, and then the other ports of layers
     task: Task
     links: Links = field(default_factory=no_links)
     spare_links: Links = field(default_factory=no_links)  # of settings that the source leaves at 0
@@ -99,6 +105,10 @@ class Network(Record, frozen=True, eq=False, dict=True):
         return tuple(port for port in self.ports if isinstance(port, Coding))
 
     @cached_property
+    def layer_ports(self) -> tuple[LayerPort, ...]:
+        return tuple(port for port in self.ports if isinstance(port, LayerPort))
+
+    @cached_property
     def ticks(self) -> Ticks:
         """The clock of the last stage, if that runs in time; else one with no states."""
         clock = self.stages[-1].clock
@@ -111,7 +121,7 @@ class Network(Record, frozen=True, eq=False, dict=True):
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.groups, self.projections, self.stages, self.codings, len(self.corpus.rows()))
+        return Layout(self.groups, self.projections, self.stages, self.layer_ports, len(self.corpus.rows()))
 
     @cached_property
     def names(self) -> list[str]:
@@ -140,11 +150,13 @@ class Network(Record, frozen=True, eq=False, dict=True):
     def layer_settings(self) -> list[str]:
         """The parameters that the layers' weights or readings can depend on."""
         indices = [self.task.threshold, *(group.size for group in self.groups)]
-        formulas = [phase.scale for phase in self.phases]
+        formulas = [formula for phase in self.phases for formula in (phase.scale, phase.sample)]
         for group in self.groups[: len(self.layout.layers)]:
             match group.rule:
                 case Dropout(rate) | Leaky(rate=rate):
                     indices.append(rate)
+                case Settling(time_constant=time_constant, start=start):
+                    indices += [time_constant, start]
                 case Radial(width, gain):
                     indices.append(width)
                     formulas.append(gain)
@@ -155,6 +167,8 @@ class Network(Record, frozen=True, eq=False, dict=True):
         names = {self.parameters[index].name for index in indices if index != NONE}
         names.update(name for formula in formulas for name in names_in(formula))
         names.update(f"{phase.name}.{name}" for phase in self.phases for name in PhaseNumbers._fields)
+        names.update(f"{use.name}.{name}" for use in self.task.uses for name in USE_SETTINGS)
+        names.update(EXAMPLE_SETTINGS, SETTLE_SETTINGS)
         for parameter in reversed(self.parameters):  # each follows those that it is worked out from
             if parameter.name in names:
                 names.update(names_in(parameter.formula))

@@ -8,6 +8,8 @@ from netc.ir.morphology import Morphology
 from netc.ir.parameters import Formula
 from netc.ir.phonology import Phonology
 from netc.ir.records import Record, Variant
+from netc.ir.slots import Parts, Positions
+from netc.ir.vectors import Columns, Tokens, Vectors
 
 
 class Manner(IntEnum):
@@ -50,4 +52,5 @@ class Slots(Variant, frozen=True):
     groups: tuple[int, ...]
 
 
-Port = Coding | Morphology | Phonology | Patterns | Slots
+LayerPort = Coding | Vectors
+Port = Coding | Positions | Parts | Vectors | Columns | Tokens | Morphology | Phonology | Patterns | Slots

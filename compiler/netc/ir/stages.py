@@ -81,6 +81,12 @@ class Symbols(Variant, frozen=True):
     reverse: bool = False
 
 
+class Events(Variant, frozen=True):
+    """The events of an example, each for as many ticks as it lasts."""
+
+    settles: bool = False  # otherwise an interval is one tick, and activation passes through all layers in it
+
+
 class Ticks(Variant, frozen=True):
     """Time, until the control chains end."""
 
@@ -96,7 +102,7 @@ class Ticks(Variant, frozen=True):
         return [*(area for state in self.states for area in state.areas), *self.race]
 
 
-Clock = Once | Symbols | Ticks
+Clock = Once | Symbols | Events | Ticks
 
 
 class Stage(Record, frozen=True):

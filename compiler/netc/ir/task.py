@@ -8,6 +8,7 @@ from netc.ir.records import Record
 
 # What a formula may use of an output; `docs/reading.md` defines them.
 MEASURES = ("doubt", "entropy", "steps")
+SETTLING, REACHING = OF_SETTLING = ("settling", "reaching")  # times, in a network that settles
 STRENGTH = "strength"  # of a layer that runs once a word: the mean size of its activations
 LENGTH = "length"  # of an input that takes a whole word: its symbols
 
@@ -57,6 +58,14 @@ class Line(Record, frozen=True):
     slope: int
 
 
+class Use(Record, frozen=True):
+    """One of several tasks that share a network. Its numbers are the parameters `NAME.share` and so on."""
+
+    name: str
+    given: tuple[int, ...]  # groups: the inputs that are shown, and the outputs that are clamped
+    wanted: tuple[int, ...]  # the outputs that have targets
+
+
 class Task(Record, frozen=True):
     reading: int = NONE  # the output that is decoded
     threshold: int = (
@@ -68,3 +77,7 @@ class Task(Record, frozen=True):
     mergers: tuple[tuple[Word, Word], ...] = ()  # sequences that count as others when nonwords are scored
     inputs: tuple[TimedInput, ...] = ()  # that the pools get with every string that the layers read
     lines: dict[str, Line] = {}  # noqa: RUF012  # by task
+    uses: tuple[Use, ...] = ()
+    ported: tuple[
+        int, ...
+    ] = ()  # the inputs and outputs in the source's order, by which an example file counts

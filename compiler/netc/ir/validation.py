@@ -14,7 +14,7 @@ from netc.ir.arrays import NONE, require, require_column, require_indices
 from netc.ir.coding import Coding
 from netc.ir.groups import Activation, Group
 from netc.ir.morphology import Morphology
-from netc.ir.network import PRIME_SETTINGS, RUN_SETTINGS, Network
+from netc.ir.network import EXAMPLE_SETTINGS, PRIME_SETTINGS, RUN_SETTINGS, SETTLE_SETTINGS, Network
 from netc.ir.parameters import check_formula, check_parameters
 from netc.ir.phonology import Phonology
 from netc.ir.ports import Patterns, Slots, TimedInput
@@ -29,7 +29,9 @@ from netc.ir.projections import (
     Strongest,
     Timing,
 )
-from netc.ir.stages import SHARES, Kind, Once, State, Symbols, Ticks
+from netc.ir.slots import Slotted
+from netc.ir.stages import SHARES, Events, Kind, Once, State, Symbols, Ticks
+from netc.ir.vectors import Vectors
 
 
 def validate(network: Network) -> None:
@@ -49,6 +51,7 @@ def validate(network: Network) -> None:
     _check_ticks(network)
     _check_ports(network)
     _check_task(network)
+    _check_examples(network)
     for part in network.parts:
         validate(part.network)
     if network.weights:
@@ -67,6 +70,7 @@ def _check_order(network: Network) -> None:
     staged = [group for stage in network.stages for group in stage.groups]
     require(staged and staged == list(range(len(network.groups))), "the stages do not cover the groups")
     require(network.ports[: len(network.codings)] == network.codings, "the ports are out of order")
+    require(network.ports[: len(network.layer_ports)] == network.layer_ports, "the ports are out of order")
     for stage in network.stages:
         require(stage.groups, "a stage is empty")
         require(stage is network.stages[-1] or not isinstance(stage.clock, Ticks), "ticks come last")
@@ -80,15 +84,18 @@ def _check_order(network: Network) -> None:
 
 def _check_group(network: Network, group: Group) -> None:
     _settings(network, group.size, optional=True)
-    require_indices("ports", group.port, len(network.codings), optional=True)
+    require_indices("ports", group.port, len(network.layer_ports), optional=True)
     if group.dynamics:
         _settings(network, *astuple(group.dynamics))
     match group.rule:
         case rules.Leaky(rate=rate) | rules.Dropout(rate):
             _settings(network, rate)
+        case rules.Settling(_, time_constant, _, start):
+            _settings(network, time_constant)
+            _settings(network, start, optional=True)
         case rules.Radial(width, gain):
             _settings(network, width)
-            check_formula(gain, _variables(network, "frequency"))
+            check_formula(gain, _variables(network, *network.corpus.variables([])))
         case rules.Blend(code):
             require_indices("codes", code, len(network.groups))
 
@@ -125,6 +132,8 @@ def _is_wired(network: Network, index: int) -> bool:
             return group.port != NONE and not incoming
         case rules.Instant():
             return Timing.ALL not in timings and (group.size == NONE) != (group.port == NONE)
+        case rules.Settling():
+            return clock == Events(settles=True) and (group.size == NONE) != (group.port == NONE)
         case rules.LSTM():
             return Timing.ALL not in timings and group.size != NONE and group.port == NONE
         case rules.Leaky(activation, _, dynamics):
@@ -155,8 +164,10 @@ def _is_wired(network: Network, index: int) -> bool:
 
 def _steps_with_its_port(network: Network, index: int) -> bool:
     port, clock = network.groups[index].port, network.layout.clocks[index]
-    if port == NONE or not isinstance(clock, Symbols):
-        return port == NONE
+    if port == NONE:
+        return True
+    if isinstance(network.layer_ports[port], Slotted | Vectors) or not isinstance(clock, Symbols):
+        return isinstance(network.layer_ports[port], Slotted | Vectors) and isinstance(clock, Events)
     own, other = network.codings[port], network.codings[clock.port]
     return port == clock.port or (own.ahead and not other.clusters and own.alphabet == other.alphabet)
 
@@ -170,6 +181,8 @@ def _is_ready(network: Network, projection: Projection) -> bool:
     )
     if sender not in layout.layers:
         return False
+    if layout.events and projection.timing == Timing.PREVIOUS:
+        return layout.stage_of[sender] <= layout.stage_of[receiver]
     match projection.timing:
         case Timing.PREVIOUS:
             return theirs == ours != NONE and layout.stage_of[sender] <= layout.stage_of[receiver]
@@ -279,6 +292,8 @@ def _check_ports(network: Network) -> None:
             case Coding():
                 port.check()
                 require(port.alphabet.column in network.corpus.columns, "a coding has no column")
+            case Vectors():
+                port.check()
             case Morphology():
                 port.check(len(network.names))
             case Phonology():
@@ -306,10 +321,10 @@ def _check_task(network: Network) -> None:
         reading = network.groups[task.reading]
         require(reading.port != NONE and not reading.is_input, "there is no output")
         require(
-            network.corpus.rows() and (task.latency or network.ticks.states),
+            (network.corpus.rows() or network.layout.events) and (task.latency or network.ticks.states),
             "it has no training words, or no latency",
         )
-        _settings(network, task.threshold)
+        _settings(network, task.threshold, optional=network.layout.events is not None)
     for formula in filter(None, [task.latency, *(astuple(task.decision) if task.decision else ())]):
         check_formula(formula, _variables(network, *network.layout.measures()))
     for given in task.inputs:
@@ -322,8 +337,32 @@ def _check_task(network: Network) -> None:
         "a bad slip",
     )
     for phase in network.phases:
-        check_formula(phase.scale, _variables(network, "frequency"))
+        for formula in filter(None, (phase.scale, phase.sample)):
+            check_formula(formula, _variables(network, *network.corpus.variables([])))
         require(
-            {f"{phase.name}.updates", f"{phase.name}.batch"} <= set(_variables(network)),
+            f"{phase.name}.updates" in _variables(network)
+            and (phase.takes_all or f"{phase.name}.batch" in _variables(network)),
             "a phase lacks settings",
         )
+
+
+def _check_examples(network: Network) -> None:
+    layout, corpus = network.layout, network.corpus
+    if not layout.events:
+        require(not corpus.examples and not network.task.uses, "only events have examples and tasks")
+        return
+    require(set(layout.clocks) == {layout.events}, "some layers do not step with the events")
+    needed = [*EXAMPLE_SETTINGS, *(SETTLE_SETTINGS if layout.events.settles else ())]
+    require(set(needed) <= set(_variables(network)), "it lacks the settings of its examples")
+    allowed = (
+        rules.Settling if layout.events.settles else rules.Instant | rules.Leaky | rules.LSTM | rules.Dropout
+    )
+    require(all(g.is_input or isinstance(g.rule, allowed) for g in network.groups), "a layer has no events")
+    with_ports = [index for index, group in enumerate(network.groups) if group.port != NONE]
+    require(sorted(network.task.ported) == with_ports, "it lacks the order of its ports")
+    for use in network.task.uses:
+        require_indices("a task's layers", use.given + use.wanted, len(network.groups))
+    require(bool(corpus.examples) == bool(corpus.words), "a corpus has no examples")
+    if corpus.examples:
+        sizes = {g.name: len(network.layer_ports[g.port].units) for g in network.groups if g.port != NONE}
+        corpus.examples.check(len(corpus.words), sizes)

@@ -1,6 +1,7 @@
 """The fingerprints of format 1, by which weights that were stored without their network are known."""
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from msgspec.structs import astuple, replace
 
@@ -83,7 +84,7 @@ def _phases(network: Network, values: Mapping[str, float]) -> list[tuple[object,
             phase.optimiser,
             phase.schedule,
             [values.get(term, term) if isinstance(term, str) else term for term in phase.scale],
-            phase.numbers(values)._asdict(),
+            dict(islice(phase.numbers(values)._asdict().items(), 9)),  # those that format 1 had
             *sorted(network.groups[index].name for index in phase.frozen),
         )
         for phase in network.phases

@@ -28,7 +28,9 @@ class Builder(Transformer[Token, Any]):
             return Name(normal(token[1:-1]), self.span(token))
         return Name(normal(str(token)), self.span(token), token.endswith("]"))
 
-    arrow = sound_kind = dimension_kind = verb = optional = timing = reversed = frozen = manner = name
+    arrow = sound_kind = dimension_kind = verb = optional = timing = reversed = frozen = manner = (
+        part_kind
+    ) = name
 
     def reference(self, first: Name, *rest: Name) -> Name:
         if not rest:
@@ -42,7 +44,7 @@ class Builder(Transformer[Token, Any]):
     def references(self, *items: Any) -> tuple[Any, ...]:
         return items
 
-    settings = syllables = names = sources = corpus_sets = freeze = changes = references
+    settings = syllables = names = sources = corpus_sets = changes = layers = references
 
     def number(self, token: Token) -> Formula:
         return Formula((float(token),), self.span(token))
@@ -259,8 +261,29 @@ class Builder(Transformer[Token, Any]):
     ) -> tree.Layer:
         return tree.Layer(name, shape, reverse, sources, settings or ())
 
-    def coding(self, kind: Name, column: Name, options: tuple[Name, ...] | None) -> tree.Coding:
-        return tree.Coding(kind, column, options or ())
+    def coding(self, kind: Name, *items: Any) -> tree.Coding:
+        return tree.Coding(kind, items[:-1], items[-1] or ())
+
+    def run_of_columns(self, first: Name, last: Name) -> tree.RunOfColumns:
+        return tree.RunOfColumns(first, last)
+
+    def slots(self, column: Name, *rows: tree.SlotUnits | tree.Score) -> tree.Slots:
+        return tree.Slots(column, rows)
+
+    def slot_units(self, part: Name, *names: Name) -> tree.SlotUnits:
+        return tree.SlotUnits(part, names)
+
+    def features(self, column: Name, path: Name) -> tree.Features:
+        return tree.Features(column, path)
+
+    def settle(self, settings: tuple[tree.Setting, ...]) -> tree.Settle:
+        return tree.Settle(settings)
+
+    def examples(self, settings: tuple[tree.Setting, ...]) -> tree.Examples:
+        return tree.Examples(settings)
+
+    def task(self, name: Name, given: Any, wanted: Any, settings: Any) -> tree.Task:
+        return tree.Task(name, given, wanted, settings or ())
 
     def shape(self, kind: Name, *arguments: Formula | Name | None) -> tree.Shape:
         return tree.Shape(kind, tuple(_formula(argument) for argument in arguments if argument))
@@ -273,8 +296,18 @@ class Builder(Transformer[Token, Any]):
 
     def train(self, keyword: Token, name: Name | None, *items: Any) -> tree.Train:
         settings = tuple(item for item in items if isinstance(item, tree.Setting))
-        frozen = tuple(layer for item in items if isinstance(item, tuple) for layer in item)
-        return tree.Train(name or self.name(keyword), settings, frozen)
+        lists = [item for item in items if isinstance(item, tuple)]
+        frozen, only = (
+            tuple(name for kind, names in lists if kind == wanted for name in names)
+            for wanted in ("freeze", "only")
+        )
+        return tree.Train(name or self.name(keyword), settings, frozen, only)
+
+    def freeze(self, *layers: Name) -> tuple[str, Any]:
+        return "freeze", layers
+
+    def only(self, *names: Name) -> tuple[str, Any]:
+        return "only", names
 
     def part(self, name: Name, path: Name, frozen: Name | None) -> tree.Part:
         return tree.Part(name, path, bool(frozen))
@@ -296,3 +329,5 @@ class Builder(Transformer[Token, Any]):
 
     def score(self, written: Name, scored: Name) -> tree.Score:
         return tree.Score(written, scored)
+
+    rewrite = score

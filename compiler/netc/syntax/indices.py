@@ -44,6 +44,10 @@ def written_out(statement: object, report: Report) -> list[object]:
             return [attrs.evolve(statement, tags=_each(statement.tags, report))]
         case tree.Layer() if not statement.name.indexed:
             statement = attrs.evolve(statement, sources=_each(statement.sources, report))
+            if isinstance(form := statement.form, tree.Coding):
+                statement = attrs.evolve(
+                    statement, form=attrs.evolve(form, arguments=_each(form.arguments, report))
+                )
         case tree.Link() if _has_range(statement) and not _has_range((statement.rows, statement.gate)):
             sender, receiver = (
                 next((name for name in side if not name.indexed), None)

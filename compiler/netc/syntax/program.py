@@ -64,7 +64,8 @@ class Program:
         )
 
 
-def read_program(path: Path, loader: Loader, report: Report) -> Program:
+def read_program(path: Path, loader: Loader, report: Report, corpus: Path | None = None) -> Program:
+    """`corpus` takes the place of any that the source names."""
     program = Program(loader)
     seen: set[str] = set()
 
@@ -103,6 +104,10 @@ def read_program(path: Path, loader: Loader, report: Report) -> Program:
                 report.error(name.span, str(error))
 
     include(path, path.name, NONE, [])
+    if corpus:
+        name = tree.Name(os.path.abspath(corpus), program.start)
+        program.statements.append(given := tree.Corpus(name, (), (), (), is_given=True))
+        program.spans[id(given)] = program.start
     areas = (
         area for chain in program.all(tree.Chain) for control in chain.controls for area in control.areas
     )

@@ -260,12 +260,19 @@ class Corpus:
     training: tuple[Name, ...]
     held_out: tuple[Name, ...]
     percents: tuple[Formula, ...]  # held out at random; the last counts
+    is_given: bool = False  # by a command, in place of the source's
+
+
+@frozen
+class RunOfColumns:
+    first: Name
+    last: Name
 
 
 @frozen
 class Coding:
     kind: Name
-    column: Name
+    arguments: tuple[Name | Formula | RunOfColumns, ...]
     options: tuple[Name, ...]
 
 
@@ -298,6 +305,43 @@ class Train:
     name: Name
     settings: tuple[Setting, ...]
     frozen: tuple[Name, ...]
+    only: tuple[Name, ...]  # splits and tasks
+
+
+@frozen
+class SlotUnits:
+    part: Name
+    names: tuple[Name, ...]
+
+
+@frozen
+class Slots:
+    name: Name  # of a column
+    rows: "tuple[SlotUnits | Score, ...]"
+
+
+@frozen
+class Features:
+    name: Name  # of a column
+    path: Name
+
+
+@frozen
+class Settle:
+    settings: tuple[Setting, ...]
+
+
+@frozen
+class Examples:
+    settings: tuple[Setting, ...]
+
+
+@frozen
+class Task:
+    name: Name
+    given: tuple[Name, ...]
+    wanted: tuple[Name, ...]
+    settings: tuple[Setting, ...]
 
 
 @frozen

@@ -1,19 +1,23 @@
 """What a network is made of, as tables."""
 
+import os
 from collections.abc import Iterator
 from textwrap import shorten
 
 import numpy as np
 
+from netc.base.errors import UsageError
 from netc.base.files import PathLike
 from netc.base.results import Row, Table
 from netc.builds import load
+from netc.data.lens import is_example_file
 from netc.ir.arrays import NONE
 from netc.ir.morphology import Morphology
 from netc.ir.names import find_nodes
 from netc.ir.network import Network
 from netc.ir.projections import Timing
-from netc.ir.stages import Symbols
+from netc.ir.stages import Clock, Events, Symbols
+from netc.tools.example_files import inspect_examples
 
 INSPECTION = "inspection"
 
@@ -22,7 +26,14 @@ _WHEN_OF_LAYERS = {Timing.PREVIOUS: "previous ", Timing.LAST: "last "}
 
 
 def inspect(network: Network | PathLike | None = None, node: str | None = None) -> Table:
-    """The network's layers and pools, with its counts and parameters as the summary; or the links of some nodes."""
+    """The network's layers and pools, with its counts and parameters as the summary; or the links of some nodes.
+
+    Given an example file of Lens, it says how that was read.
+    """
+    if isinstance(network, str | os.PathLike) and is_example_file(network):
+        if node is not None:
+            raise UsageError("--node is for a network, and this is a file of examples")
+        return inspect_examples(network, INSPECTION)
     network = load(network)
     provenance = {"network": network.name, "source_hash": network.source_hash}
     values = network.values()
@@ -48,17 +59,26 @@ def inspect(network: Network | PathLike | None = None, node: str | None = None) 
 def _layer(network: Network, index: int, size: int) -> Row:
     layout = network.layout
     clock = layout.clocks[index]
+    when = {} if clock == Events(settles=True) else _WHEN_OF_LAYERS
     senders = (
-        _WHEN_OF_LAYERS.get(projection.timing, "") + network.groups[layout.source(projection)].name
+        when.get(projection.timing, "") + network.groups[layout.source(projection)].name
         for projection in layout.incoming[index]
     )
     return {
         "layer": network.groups[index].name,
         "nodes": size,
         "kind": network.groups[index].kind,
-        "runs_each": f"{network.codings[clock.port].role} step" if isinstance(clock, Symbols) else "word",
+        "runs_each": f"{network.codings[clock.port].role} step"
+        if isinstance(clock, Symbols)
+        else _runs_each(clock),
         "from": ", ".join(senders),
     }
+
+
+def _runs_each(clock: Clock) -> str:
+    if isinstance(clock, Events):
+        return "tick" if clock.settles else "event"
+    return "word"
 
 
 def _links(network: Network, values: list[float], nodes: list[int]) -> Iterator[Row]:

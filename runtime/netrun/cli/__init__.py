@@ -7,7 +7,7 @@ from typing import Any
 
 from netc.base import terminal
 from netc.base.errors import nearest
-from netrun.cli import evaluation, experiments, fitting, learning, production, replication
+from netrun.cli import evaluation, experiments, fitting, production, reading, replication, testing, training
 
 app = terminal.application(
     "Run, train and analyse networks.\n\n"
@@ -27,9 +27,10 @@ class _Command(terminal.Command):
 
 _COMMANDS: dict[Callable[..., None], str] = {
     production.produce: "netrun lintu_metso.net --target linnu+ssa+si --runs 1000 --seed 7",
-    learning.train: "netrun train monosyllabic.net --seed 1",
-    learning.name: "netrun name bisyllabic.net blape uphill",
-    learning.decide: "netrun decide dual_route.net house hoose",
+    training.train: "netrun train monosyllabic.net --seed 1",
+    testing.test: "netrun test plaut.net --examples words.csv",
+    reading.name: "netrun name bisyllabic.net blape uphill",
+    reading.decide: "netrun decide dual_route.net house hoose",
     evaluation.evaluate: "netrun evaluate bisyllabic.net --latencies elp.csv --report report.html",
     experiments.sweep: "netrun sweep lintu_metso.net --target linnu+ssa --vary noise=0:0.05:21 --plot noise.png",
     fitting.fit: "netrun fit dell.net patients.csv",

@@ -67,6 +67,7 @@ def evaluate(
     participants: Annotated[
         int | None, typer.Option(help="Train this many seeds, and give means and spread.")
     ] = None,
+    vary: options.Differences = None,
     updates: Annotated[int | None, typer.Option(help="Shorten the participants' training to this.")] = None,
     weights: Annotated[
         list[Path] | None, typer.Option(callback=is_input, help="Weights to use; several are participants.")
@@ -82,6 +83,7 @@ def evaluate(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Measure a reading model's accuracy, and compare its latencies with people's."""
+    varied = options.differences(vary, participants)
     within = options.trim_range(trim)
     if half is not None and latencies is None:
         raise UsageError("--half goes with --latencies")
@@ -106,6 +108,7 @@ def evaluate(
                 participants,
                 updates=updates,
                 parameters=parameters,
+                vary=varied,
                 threads=threads,
                 scheduler=scheduler,
                 progress=progress,

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -57,6 +57,13 @@ Threads = Annotated[int | None, typer.Option(help="Default: one for each core.")
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Override a parameter; may be repeated."),
+]
+
+Differences = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--vary", metavar="NAME=A,B,C", help="Values that the participants take in turn; may be repeated."
+    ),
 ]
 
 # How to read people's latencies
@@ -125,3 +132,14 @@ def overrides(settings: list[str] | None) -> dict[str, float]:
             raise UsageError(f"--set gives {name} twice")
         values[name] = number(value, f"--set {setting}")
     return values
+
+
+def differences(texts: list[str] | None, participants: int | None) -> dict[str, Any]:
+    from netrun.experiments.grid import read_axis
+
+    axes = dict(map(read_axis, texts or ()))
+    if axes and participants is None:
+        raise UsageError("--vary goes with --participants")
+    if len(axes) < len(texts or ()):
+        raise UsageError("--vary gives one name twice")
+    return axes

@@ -77,10 +77,9 @@ class RadialRule:
         )
         width = numbers[group.rule.width] * self._stored.typical_distance()
         self._sharpness = np.float32(-1 / width)
-        frequency = network.corpus.frequency[network.corpus.rows()].astype(float)
-        gains = np.broadcast_to(
-            calculate(group.rule.gain, {**values, "frequency": frequency}), len(frequency)
-        ).copy()
+        rows = network.corpus.rows()
+        gains = calculate(group.rule.gain, {**values, **network.corpus.variables(rows)})
+        gains = np.broadcast_to(gains, len(rows)).copy()
         if not (np.isfinite(gains) & (gains >= 0)).all():
             raise NetcError(f"the gain of {group.name} must be a number, 0 or more, for every word")
         self._noises = []

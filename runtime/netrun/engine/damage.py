@@ -1,5 +1,6 @@
 """What lesions leave of a network."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -8,11 +9,12 @@ from msgspec.structs import replace
 
 from netc.base.errors import NetcError
 from netc.ir.arrays import Floats
-from netc.ir.groups import Activation, Clamped, Radial, Role
+from netc.ir.groups import Activation, Clamped, Radial, Role, Settling
 from netc.ir.names import find_groups
 from netc.ir.network import Network
 from netc.ir.projections import Dense, Stepped, Stored, Strongest
 from netrun.engine.lesions import ON_UNITS, Lesion
+from netrun.kernels.arrays import Array
 
 _SILENT = -1e4  # a bias that keeps an output unit off
 
@@ -30,6 +32,7 @@ class Damage:
         self.drive = np.ones(rows, np.float32)  # scales what the layers send to each
         self.noise = np.zeros(len(network.groups))  # the SD that is added
         self.of_radial: dict[int, list[Lesion]] = defaultdict(list)  # their centres are still to be found
+        self.gone: dict[str, Array] = {}  # by block: the weights that have been removed
         self.seed = seed
         self.intact = blocks
         self._layout = network.layout
@@ -102,6 +105,13 @@ class Damage:
             for name in names:
                 size = float(np.sqrt((self.intact[name] ** 2).mean()))
                 self.blocks[name] = lesion.changed(self.blocks[name], self.seed, name, size)
+                if lesion.method == "remove_links":
+                    shape = self.blocks[name].shape
+                    self._remove(name, lesion.removed(self.seed, name, math.prod(shape)).reshape(shape))
+
+    def _remove(self, name: str, removed: Array, value: float = 0) -> None:
+        self.gone[name] = self.gone.get(name, np.zeros(self.blocks[name].shape, bool)) | removed
+        self.blocks[name] = np.where(removed, np.float32(value), self.blocks[name])
 
     def _cut_outgoing(self, lesion: Lesion, index: int) -> None:
         for projection in self.network.projections:
@@ -113,7 +123,7 @@ class Damage:
             if projection.sender == index and isinstance(projection.form, Dense):
                 block = self.blocks[projection.form.block]
                 removed = lesion.removed(self.seed, self.network.groups[index].name, len(block))
-                self.blocks[projection.form.block] = np.where(removed[:, None], np.float32(0), block)
+                self._remove(projection.form.block, removed[:, None])
 
     def _hold_at_zero(self, lesion: Lesion, index: int) -> None:
         group = self.network.groups[index]
@@ -121,6 +131,8 @@ class Damage:
         removed = lesion.removed(self.seed, group.name, self.blocks[bias].size // group.gates)
         columns = np.tile(removed, group.gates)
         is_on_at_zero = getattr(group.rule, "activation", None) in (Activation.LOGISTIC, Activation.SOFTMAX)
-        self.blocks[bias] = np.where(columns, np.float32(_SILENT if is_on_at_zero else 0), self.blocks[bias])
+        self._remove(bias, columns, _SILENT if is_on_at_zero else 0)
         for _, dense in self._layout.dense(index):
-            self.blocks[dense.block] = np.where(columns, np.float32(0), self.blocks[dense.block])
+            self._remove(dense.block, columns)
+        if isinstance(group.rule, Settling):  # which would otherwise send while it fades from its start
+            self._cut_outgoing(lesion, index)

@@ -1,6 +1,7 @@
 """Lays a network's layers out for the unrolled kernel: memory for their rows, and panels for their weights."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -8,8 +9,8 @@ from netc.base import limits
 from netc.base.errors import NetcError
 from netc.ir import groups as rules
 from netc.ir.arrays import NONE, Floats
-from netc.ir.groups import LSTM_GATES, Group
-from netc.ir.network import Network
+from netc.ir.groups import LSTM_GATES, Activation, Group
+from netc.ir.network import TICKS, Network
 from netc.ir.projections import Dense, Projection, Timing
 from netc.ir.stages import Symbols
 from netrun.kernels.arrays import Array, aligned
@@ -17,6 +18,7 @@ from netrun.kernels.lanes import WIDTH
 from netrun.kernels.unrolled.layout import LAYER, PANEL, PROJECTION, Graph, Operation, Tile
 
 STEPS = limits.WORD_LENGTH + 1  # the end can take a step of its own
+_MOST_PLACES = 2**22  # words times steps, in a tile
 _SKEW = 16  # floats between rows, so that they do not all fall in the same cache sets
 _OPERATIONS: dict[type, Operation] = {
     rules.Instant: Operation.INSTANT,
@@ -31,10 +33,21 @@ def padded(units: int) -> int:
     return -(-units // WIDTH) * WIDTH
 
 
-class Packing:
-    """`rows` is how many steps, of all its words together, one tile holds."""
+def _net_input(activation: Activation, value: float) -> float:
+    """That which gives a unit this activation, or as near to it as can be."""
+    if activation == Activation.LOGISTIC:
+        return 2 * _net_input(Activation.TANH, 2 * value - 1)
+    return math.atanh(min(max(value, -1 + 1e-7), 1 - 1e-7)) if activation == Activation.TANH else value
 
-    def __init__(self, network: Network, values: Mapping[str, float], rows: int, *, learning: bool) -> None:
+
+class Packing:
+    """`rows` is how many steps, of all its words together, one tile holds, and `steps` the most of one word."""
+
+    def __init__(
+        self, network: Network, values: Mapping[str, float], rows: int, *, learning: bool, steps: int = STEPS
+    ) -> None:
+        self._steps = steps
+        self._members = max(1, min(rows, _MOST_PLACES // steps))
         self.network = network
         self.rows = rows
         self._layout = layout = network.layout
@@ -45,7 +58,7 @@ class Packing:
         self.sizes = [
             1 if isinstance(network.groups[i].rule, rules.Radial) else sizes[i] for i in layout.layers
         ]
-        once = len(network.codings)  # the last clock
+        once = 0 if layout.events else len(network.codings)  # the last clock, or that of the events
         self.clocks = [clock.port if isinstance(clock, Symbols) else once for clock in layout.clocks]
         self._places: dict[str, tuple[int, int, int]] = {}  # a block's start, units, and gates to a unit
         self._panels: list[tuple[int, ...]] = []
@@ -68,6 +81,27 @@ class Packing:
             layers, np.array(projections, PROJECTION), np.array([*stage_first, len(layers)]), shared
         )
         self.panels = np.array(self._panels, PANEL)
+        self.set_ticks(int(values.get(TICKS, 1)))
+
+    def set_ticks(self, ticks: int) -> None:
+        """How many an interval has. A layer whose time constant is shorter than one follows its input at once."""
+        for entry, group in zip(self.graph.layers, self.network.groups, strict=False):
+            if isinstance(group.rule, rules.Settling):
+                entry["rate"] = min(1, 1 / (ticks * self._numbers[group.rule.time_constant]))
+
+    def costs(self, steps: Array) -> Array:
+        """The rows of a tile that words with so many steps take up."""
+        return np.maximum(steps, -(-self.rows // self._members))
+
+    def tiles(self, steps: Array) -> Iterator[slice]:
+        """Runs of words that fit into one tile each."""
+        costs = self.costs(steps)
+        ends = np.cumsum(costs)
+        start = 0
+        while start < len(costs):
+            stop = int(np.searchsorted(ends, ends[start] - costs[start] + self.rows, side="right"))
+            yield slice(start, stop)
+            start = stop
 
     def reached(self, learners: set[int]) -> set[int]:
         """The layers that error passes through on its way to the learners."""
@@ -104,8 +138,14 @@ class Packing:
         group = self.network.groups[index]
         width = padded(self.sizes[index])
         entry["operation"] = _OPERATIONS.get(type(group.rule), Operation.GIVEN)
-        if isinstance(group.rule, rules.Instant | rules.Leaky):
+        if isinstance(group.rule, rules.Instant | rules.Settling | rules.Leaky):
             entry["activation"] = group.rule.activation
+        if isinstance(rule := group.rule, rules.Settling):
+            entry["operation"] = Operation.INTEGRATING if rule.of_inputs else Operation.LEAKY
+            entry["settles"] = True
+            entry["start"] = (
+                0 if rule.start == NONE else _net_input(rule.activation, self._numbers[rule.start])
+            )
         if isinstance(group.rule, rules.Dropout | rules.Leaky):
             entry["rate"] = self._numbers[group.rule.rate]
         entry["clock"] = self.clocks[index]
@@ -120,7 +160,7 @@ class Packing:
         entry["learns"] = self._learning and index in self._layout.learners()
         bias = self._layout.biases.get(index)
         entry["bias"] = self._lay_block(bias.block, index, NONE, decays=False) if bias else NONE
-        if not group.is_input:
+        if not group.is_input or self._layout.events:
             entry["value"] = self._reserve(entry["stride"])
             entry["extra"] = self._reserve(entry["extra_stride"])
             entry["error"] = self._reserve(entry["stride"] if self._learning else 0)
@@ -134,6 +174,8 @@ class Packing:
                 return padded(STEPS)
             case rules.Leaky():
                 return width
+            case rules.Settling(of_inputs=of_inputs):
+                return 3 * width if of_inputs else width
         return width if group.is_output and self._learning else 0
 
     def _lay_projection(self, projection: Projection) -> tuple[int, ...]:
@@ -141,7 +183,8 @@ class Packing:
             return projection.sender, projection.timing, False, NONE, NONE, NONE, 0
         sender = self.network.groups[projection.sender]
         net_width = self.network.groups[projection.receiver].gates * padded(self.sizes[projection.receiver])
-        is_sparse = sender.is_input or (sender.is_output and projection.timing == Timing.PREVIOUS)
+        sends_pattern = sender.is_input or (sender.is_output and projection.timing == Timing.PREVIOUS)
+        is_sparse = sends_pattern and not self._layout.events
         transposed = NONE
         if not is_sparse and projection.sender in self._with_error:
             transposed = self.transposed_count
@@ -209,15 +252,16 @@ class Packing:
             words=indices(rows),
             scale=np.zeros(rows, np.float32),
             wrong=np.zeros(rows, np.bool_),
-            step_first=indices(clocks, STEPS + 1),
-            row_of=indices(clocks, rows, STEPS),
+            step_first=indices(clocks, self._steps + 1),
+            row_of=indices(clocks, self._members, self._steps),
             member_of=indices(clocks, rows),
             step_of=indices(clocks, rows),
+            event_of=indices(rows),
             product_of=indices(projections, rows),
             product_for=indices(projections, rows),
             sender_row=indices(projections, rows),
             last_receiver=indices(projections, rows),
-            product_span=indices(projections, STEPS, 2),
+            product_span=indices(projections, self._steps, 2),
             product_count=indices(projections),
             offsets=indices(3, max(rows, LSTM_GATES * padded(max(self.sizes)))),
             totals=np.zeros(2),

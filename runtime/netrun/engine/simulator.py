@@ -16,15 +16,16 @@ from netc.ir.network import Network
 from netc.ir.parameters import Formula, calculate, written
 from netc.ir.phonology import Phonology
 from netc.ir.task import DECISION, NAMING, NONWORD, WORD
+from netc.trained import Found, find_weights, identity
 from netrun.engine.conditions import Conditions
 from netrun.engine.damage import Damage
 from netrun.engine.held import with_held
 from netrun.engine.plans import with_plans
+from netrun.engine.presenting import Presenter
 from netrun.engine.responses import Outcome, Readings, Responses, merged
 from netrun.engine.ticking import Playback, Ticker
 from netrun.engine.trials import Runs, Showing, Trial, Trials
 from netrun.engine.unrolling import Unroller, input_ports, needed_groups
-from netrun.engine.weights import Found, find_weights, identity
 from netrun.kernels.arrays import Array
 from netrun.provenance import chosen_seed, provenance
 
@@ -88,6 +89,8 @@ class Simulator:
             weights = self.found.weights
             about = {"weights": self.found.origin, "weights_hash": identity(weights.blocks)}
             about |= {"seed": weights.seed, "updates": weights.updates}
+            if weights.lesions:
+                about["earlier_lesions"] = weights.lesions
         if self.latency:
             about["latency_measure"] = written(self.latency)
         if self._lines:
@@ -143,7 +146,14 @@ class Simulator:
         """The layers alone."""
         ports = input_ports(self.network, needed_groups(self.network))
         symbols = {port: [showing.symbols[port] for showing in showings if showing] for port in ports}
+        if self.network.layout.events:
+            return self.presenter.read(symbols, probes, run, progress)
         return self._unroller.read(symbols, probes, run, progress, asked)
+
+    @property
+    def presenter(self) -> Presenter:
+        """For layers that step with the events of examples."""
+        return Presenter(self._damage, self.values, self.conditions.threads, self.latency)
 
     def playback(self, trial: Trial, run: int) -> Playback:
         """One run of the pools, to record their nodes from."""

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -45,6 +45,21 @@ def needed_groups(network: Network) -> set[int]:
 
 def input_ports(network: Network, groups: Iterable[int]) -> list[int]:
     return sorted({network.groups[index].port for index in groups if network.groups[index].is_input})
+
+
+def noise_names(symbols: Symbols, run: int) -> list[str]:
+    """A word's noise goes by its symbols and the run, and not by how it was typed."""
+    suffix = f" {run}" if run > 1 else ""
+    return ["".join(word) + suffix for word in symbols[min(symbols)]]
+
+
+def step_measures(activations: Floats, threshold: float, is_softmax: bool) -> Array:
+    """What one step adds to each of MEASURES, as [measure, word]."""
+    y = activations.astype(np.float64).clip(1e-13, 1 - 1e-13)
+    active = y > threshold
+    doubt = 1 - (y * active).sum(axis=1) / np.maximum(1, active.sum(axis=1))
+    entropy = -(y * np.log(y) + (0 if is_softmax else (1 - y) * np.log1p(-y))).sum(axis=1)
+    return np.array([doubt, entropy**0.25, np.ones(len(y))])
 
 
 class Unroller:
@@ -101,9 +116,7 @@ class Unroller:
         asked: Mapping[int, Array] | None = None,
     ) -> Readings:
         """The activations of the groups in `probes` are kept, and those of the word nodes that are `asked` for."""
-        # A word's noise goes by its symbols and the run, and not by how it was typed.
-        suffix = f" {run}" if run > 1 else ""
-        names = ["".join(word) + suffix for word in symbols[min(symbols)]]
+        names = noise_names(symbols, run)
         # An output that never ends is cut off well past the longest that it learned, and past a long input's.
         lengths = np.array([list(map(len, words)) for words in symbols.values()], int).max(axis=0)
         limits = (2 * lengths + 8).clip(self._coding.longest + _SPARE_STEPS).clip(max=STEPS)
@@ -115,7 +128,7 @@ class Unroller:
 
         measures = {name: np.full(len(names), np.nan) for name in self._network.layout.measures()}
         whole = Readings([], np.zeros(len(names), bool), measures, {group: [] for group in probes})
-        parts = list(_tiles(limits))
+        parts = list(self._packing.tiles(limits))
         candidates = defaultdict(list)
         with threadpool_limits(1):
             for part, readings in zip(parts, in_order(work, parts, self._threads), strict=True):
@@ -192,7 +205,7 @@ class Unroller:
                 self._run(batch, generated, step)
             rows = batch.tile.row_of[clock, live, step]
             for index, activations in outputs.items():
-                sums[index][:, live] += self._step_measures(activations[rows])
+                sums[index][:, live] += step_measures(activations[rows], self._threshold, coding.softmax)
             chunks, ends = coding.decode(outputs[self._reading][rows], self._threshold)
             if generated:  # what was said is the next step's `previous` output
                 patterns = [coding.pattern(chunk, False) for chunk in chunks]
@@ -212,14 +225,6 @@ class Unroller:
         }
         return Readings(said, ended, measures)
 
-    def _step_measures(self, activations: Floats) -> Array:
-        """What one step adds to each of MEASURES, as [measure, word]."""
-        y = activations.astype(np.float64).clip(1e-13, 1 - 1e-13)
-        active = y > self._threshold
-        doubt = 1 - (y * active).sum(axis=1) / np.maximum(1, active.sum(axis=1))
-        entropy = -(y * np.log(y) + (0 if self._coding.softmax else (1 - y) * np.log1p(-y))).sum(axis=1)
-        return np.array([doubt, entropy**0.25, np.ones(len(y))])
-
     def _probed(self, batch: Batch, index: int) -> list[Floats]:
         clock = self._packing.clocks[index]
         lengths = batch.words.length[clock].tolist()
@@ -236,13 +241,3 @@ def _pattern(words: Sequences, port: int, word: int, size: int) -> Floats:
     first = words.first[port, word]
     units = words.units[first : first + words.length[port, word]]
     return (units[:, :, None] == np.arange(size)).sum(axis=1, dtype=np.float32)  # type: ignore[no-any-return]
-
-
-def _tiles(limits: Array) -> Iterator[slice]:
-    """Runs of words whose longest possible outputs fit into one tile."""
-    ends = np.cumsum(limits)
-    start = 0
-    while start < len(limits):
-        stop = int(np.searchsorted(ends, ends[start] - limits[start] + _TILE_ROWS, side="right"))
-        yield slice(start, stop)
-        start = stop

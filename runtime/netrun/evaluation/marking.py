@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from netc.base.errors import NetcError
-from netc.ir.alphabet import Alphabet, Word
+from netc.ir.alphabet import Alphabet, Word, rewritten
 from netrun.evaluation.findings import Finding, accuracy, tally
 from netrun.evaluation.nonwords import Nonwords
 from netrun.evaluation.subject import Subject
@@ -24,17 +24,6 @@ class Mark(NamedTuple):
 
 def syllable_counts(words: pd.Series, alphabet: Alphabet) -> list[int]:
     return [sum(map(alphabet.vowel_of.__contains__, word)) for word in words]
-
-
-def merged(word: Word, mergers: Sequence[tuple[Word, Word]]) -> Word:
-    """A word with the source's `score` rules applied from the left, the longest first."""
-    result: Word = ()
-    while word:
-        fitting = (rule for rule in mergers if word[: len(rule[0])] == rule[0])
-        written, scored = max(fitting, key=lambda rule: len(rule[0]), default=(word[:1], word[:1]))
-        result += scored
-        word = word[len(written) :]
-    return result
 
 
 def mark(subject: Subject, nonwords: Nonwords) -> pd.DataFrame:
@@ -71,9 +60,9 @@ def _corpus_readings(subject: Subject, word: str) -> list[tuple[Word, float]]:
 def _judged(said: Word, readings: list[tuple[Word, float]], mergers: Sequence[tuple[Word, Word]]) -> Mark:
     votes: dict[Word, float] = defaultdict(float)
     for reading, percent in readings:
-        votes[merged(reading, mergers)] += percent
+        votes[rewritten(reading, mergers)] += percent
     top = max(votes, key=votes.__getitem__)
-    scored = merged(said, mergers)
+    scored = rewritten(said, mergers)
     target, _ = max(readings, key=lambda reading: reading[1])
     return Mark(
         target=" ".join(target),

@@ -17,10 +17,10 @@ from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table, carried
 from netc.ir.network import Network
 from netc.ir.task import OTHER
+from netc.trained import with_weights
 from netrun.engine.conditions import Conditions
 from netrun.engine.simulator import Kept, Simulator
 from netrun.engine.trials import Runs
-from netrun.engine.weights import with_weights
 from netrun.experiments.cluster import run_tasks
 from netrun.experiments.observations import Observation, Observed, read_observations
 from netrun.experiments.search import CRITERIA, log_likelihoods, search, spread_out

@@ -1,19 +1,19 @@
 """Trains one network from several seeds, as simulated participants."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 import netc
 from netc.base import outputs
-from netc.base.errors import NetcError, listing, require_range
+from netc.base.errors import NetcError, UsageError, listing, require_range
 from netc.base.files import WEIGHTS_SUFFIX, PathLike, one_command
 from netc.base.notices import Progress, log, no_progress
 from netc.ir.network import Network
 from netc.ir.weights import Weights
-from netrun.engine.weights import encoded, find_weights, identity, own_path, starting_blocks, with_weights
+from netc.trained import encoded, find_weights, identity, own_path, starting_blocks, with_weights
 from netrun.experiments.cluster import run_tasks
 from netrun.learning.schedule import Schedule
 from netrun.learning.training import train
@@ -29,31 +29,51 @@ def train_participants(
     *,
     updates: int | None = None,
     parameters: Mapping[str, float] | None = None,
+    vary: Mapping[str, Sequence[float]] | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> list[Path]:
-    """The files NAME.seed1.weights and so on. Those that are missing are trained, each on one thread."""
+    """The files NAME.seed1.weights and so on. Those that are missing are trained, each on one thread.
+
+    The participants take the values of each parameter in `vary` in turn.
+    """
     require_range("participants", count, 1, _MOST)
     overrides = dict(parameters or {})
     network = with_weights(replace(netc.load(network), weights=None), overrides, own=False)
     paths = {
         seed: own_path(network).with_suffix(f".seed{seed}{WEIGHTS_SUFFIX}") for seed in range(1, count + 1)
     }
+    own = {seed: _own_values(overrides, vary or {}, count, seed) for seed in paths}
+    for values in own.values():
+        network.values(values)
     missing = [seed for seed, path in paths.items() if not os.path.exists(path)]
     for seed, path in paths.items():
         if seed in missing:
             outputs.claim(path, outputs.WEIGHTS)
-        elif fault := _fault(network, path, seed, updates, overrides):
+        elif fault := _fault(network, path, seed, updates, own[seed]):
             raise NetcError(f"{path}: {fault}, or move it away to train anew")
     progress(0, len(missing), "training")
-    tasks = run_tasks(_train, (network, updates, overrides), missing, thread_count(threads), scheduler)
+    tasks = run_tasks(_train, (network, updates, own), missing, thread_count(threads), scheduler)
     for done, (place, weights) in enumerate(tasks, 1):
         path = paths[missing[place]]
         outputs.write(path, outputs.WEIGHTS, encoded(path, network, weights))
         log.info(f"wrote {path}")
         progress(done, len(missing), "training")
     return list(paths.values())
+
+
+def _own_values(
+    shared: dict[str, float], vary: Mapping[str, Sequence[float]], count: int, seed: int
+) -> dict[str, float]:
+    for name, values in vary.items():
+        if name in shared or name == "seed":
+            raise UsageError(f"{name} cannot be varied, since it is set already")
+        if not values or count % len(values) or any(isinstance(value, str) for value in values):
+            raise UsageError(
+                f"{count} participants cannot share out the {len(values)} numbers of {name} evenly"
+            )
+    return shared | {name: float(values[(seed - 1) % len(values)]) for name, values in vary.items()}
 
 
 def _fault(network: Network, path: Path, seed: int, updates: int | None, overrides: dict[str, float]) -> str:
@@ -70,8 +90,10 @@ def _fault(network: Network, path: Path, seed: int, updates: int | None, overrid
     return ""
 
 
-def _train(job: tuple[Network, int | None, dict[str, float]], seed: int) -> Weights:
+def _train(job: tuple[Network, int | None, dict[int, dict[str, float]]], seed: int) -> Weights:
     network, updates, overrides = job
-    weights = train(network, seed=seed, updates=updates, parameters=overrides, threads=1, save=False).weights
+    weights = train(
+        network, seed=seed, updates=updates, parameters=overrides[seed], threads=1, save=False
+    ).weights
     assert weights
     return weights

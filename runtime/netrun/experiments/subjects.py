@@ -1,6 +1,6 @@
 """What a sweep does at one point. A subject can be sent to another machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from attrs import frozen
@@ -16,10 +16,11 @@ from netrun.engine.trials import Runs
 from netrun.evaluation.nonwords import Nonwords
 from netrun.intervals import wilson
 from netrun.tasks import latencies
-from netrun.tasks.accuracy import read_rows
 from netrun.tasks.items import Item, Request
 from netrun.tasks.job import Job, Result
-from netrun.tasks.rows import OUTPUT_COLUMNS, columns_of, output_rows, require_latencies
+from netrun.tasks.rows import OUTPUT_COLUMNS, columns_of, output_rows
+from netrun.tasks.scoring import chosen_uses, scores
+from netrun.tasks.sets import ExampleSet, own_sets
 
 
 @frozen(eq=False)
@@ -78,14 +79,18 @@ class WordSets:
     def rows(self, simulator: Simulator) -> list[Row]:
         if self.lists:
             return [self._list(simulator, words) for words in self.lists]
-        corpus = self.network.corpus
-        return [self._set(simulator, name) for name in corpus.sets if corpus.rows(name)]
+        return [row for each in self._own_sets for row in self._set(simulator, each)]
 
-    def _set(self, simulator: Simulator, name: str) -> Row:
-        responses, right = read_rows(simulator, self.network.corpus.distinct_rows(name))
-        require_latencies(simulator, [outcome for own in responses.outcomes for outcome in own])
-        times = [own[0].latency for own, is_right in zip(responses.outcomes, right, strict=True) if is_right]
-        return self._row(name, len(right), times)
+    @cached_property
+    def _own_sets(self) -> list[ExampleSet]:
+        return own_sets(self.network)
+
+    def _set(self, simulator: Simulator, examples: ExampleSet) -> Iterator[Row]:
+        for use in chosen_uses(self.network, None):
+            marks = [row for row in scores(simulator, examples, use.name or None) if "correct" in row]
+            name = f"{examples.name}: {use.name}" if use.name else examples.name
+            if marks:
+                yield self._row(name, len(marks), [row["latency"] for row in marks if row["correct"]])
 
     def _list(self, simulator: Simulator, words: Nonwords) -> Row:
         # These bring in pandas, which other sweeps do without.

@@ -16,10 +16,10 @@ from netc.base.results import Row, Table
 from netc.ir.fingerprint import fingerprint
 from netc.ir.network import PRIME_SETTINGS, SOA, Network
 from netc.ir.task import DECISION
+from netc.trained import identity, starting_blocks, with_weights
 from netrun.engine.conditions import Conditions, with_noise
 from netrun.engine.lesions import read_lesion
 from netrun.engine.simulator import Kept, Simulator
-from netrun.engine.weights import identity, starting_blocks, with_weights
 from netrun.evaluation.nonwords import read_word_sets
 from netrun.experiments.cluster import run_tasks
 from netrun.experiments.grid import LESION, PRIME, SEED, SEVERITY, TARGET, Point, grid
@@ -132,7 +132,7 @@ def sweep(
             raise UsageError(
                 "without --target or --targets, each word is read once: there are no --runs, primes or competitors"
             )
-        subject = WordSets(network, read_word_sets(words, Reading(network).output.alphabet))
+        subject = WordSets(network, read_word_sets(words, Reading(network).output.alphabet) if words else [])
     elif words:
         raise UsageError(
             "--words gives readings to score against a corpus; here, give only --target or --targets"

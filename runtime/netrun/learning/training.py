@@ -3,7 +3,7 @@
 import os
 import shlex
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
 
@@ -12,26 +12,25 @@ from msgspec.structs import asdict, replace
 
 import netc
 from netc.base import limits, outputs
-from netc.base.errors import NetcError, UsageError, require_range
+from netc.base.errors import NetcError, UsageError, listing, require_range
 from netc.base.files import CHECKPOINT_SUFFIX, WEIGHTS_SUFFIX, PathLike, one_command, write_atomically
 from netc.base.notices import Progress, log, no_progress
 from netc.base.results import Table, claim_table
-from netc.ir.fingerprint import fingerprint
 from netc.ir.network import Network
 from netc.ir.weights import CurvePoint, Weights
-from netc.stored import read_trained
-from netrun.engine.weights import (
-    changes_since,
+from netc.trained import (
     encoded,
     has_weights,
-    identity,
     own_path,
     part_network,
     starting_blocks,
     with_weights,
 )
+from netrun.engine.lesions import Lesion
 from netrun.learning.schedule import Schedule
+from netrun.learning.starts import Asked, fresh_start, going_on_from, lesioned, resumed
 from netrun.learning.updates import Marks, Updater, initial_blocks
+from netrun.learning.watching import SCORES, Watcher, training_scores
 from netrun.provenance import chosen_seed, provenance
 from netrun.threads import thread_count
 
@@ -62,6 +61,12 @@ def train(
     seed: int | None = None,
     updates: int | None = None,
     parameters: Mapping[str, float] | None = None,
+    corpus: PathLike | None = None,
+    start: PathLike | None = None,
+    lesions: Sequence[str | Lesion] = (),
+    tests: Sequence[PathLike] = (),
+    every: int | None = None,
+    snapshots: bool = False,
     threads: int | None = None,
     resume: bool = False,
     force: bool = False,
@@ -71,77 +76,81 @@ def train(
     """Train a network, and return it with its weights.
 
     They are written to `output`, by default NAME.weights beside the source, and the learning curve beside
-    them. Without `save`, nothing is read or written. A network that holds weights goes on from them.
+    them. Without `save`, nothing is written. `corpus` takes the place of the source's. The training goes on
+    from the weights in `start`, or from those that the network holds or that `lesions` damage.
+    Its sets and the files in `tests` are scored `every` so many updates, and `snapshots` keeps the weights then.
     """
-    network = netc.load(network)
+    network = netc.load(network) if corpus is None else netc.with_corpus(network, corpus)
     options = _Options(seed=seed, updates=updates, threads=threads, resume=resume, force=force, save=save)
+    overrides = dict(parameters or {})
+    if network.parts and not network.layout.learners():
+        if output is not None or overrides or start or lesions or every:
+            raise UsageError(
+                f"{network.name} has no weights but its parts', so train a part to give it options"
+            )
+        return with_weights(_with_trained_parts(network, options, progress, anew=True), {})
+    _check_call(network, options, snapshots)
+    if start is not None and not resume:
+        network = going_on_from(network, start, overrides)
+    asked = Asked(seed if resume else chosen_seed(seed), updates, threads)
+    if lesions and not resume:
+        network = lesioned(network, lesions, asked.seed or 0, overrides)
+    if not save:
+        network = _with_trained_parts(network, options, progress, anew=False)
+        first = fresh_start(network, asked, overrides)
+        return replace(
+            network, weights=_run(network, first, Watcher(network, tests, every), None, output, progress)
+        )
+    path = Path(output) if output is not None else own_path(network)
+    outputs.claim(output or path, outputs.WEIGHTS, force)
+    checkpoint = _beside(path, CHECKPOINT_SUFFIX)
+    tables = {_beside(path, ".curve.csv"): (_CURVE, learning_curve)}
+    if every:
+        tables[_beside(path, ".scores.csv")] = (SCORES, training_scores)
+    for place, (kind, _) in tables.items():
+        claim_table(place, kind, force)
+
+    def snapshot(update: int) -> Path:
+        return _beside(path, f".update{update}{WEIGHTS_SUFFIX}")
+
+    watcher = Watcher(network, tests, every, snapshot if snapshots else None, force or resume)
+    with outputs.locked(path):
+        _claim_checkpoint(checkpoint, resume, force)
+        network = _with_trained_parts(network, options, progress, anew=False)
+        first = (
+            resumed(network, checkpoint, asked, overrides)
+            if resume
+            else fresh_start(network, asked, overrides)
+        )
+        weights = _run(network, first, watcher, checkpoint, output, progress)
+        outputs.write(path, outputs.WEIGHTS, encoded(path, network, weights), force)
+        checkpoint.unlink(missing_ok=True)
+    trained = replace(network, weights=weights)
+    for place, (_, table_of) in tables.items():
+        table_of(trained).save(place, force=force)
+    log.info(f"wrote {listing(map(str, [path, *tables]), 'and')}")
+    return trained
+
+
+def _check_call(network: Network, options: _Options, snapshots: bool) -> None:
     if not network.layout.layers:
         raise NetcError(
             f"{network.name} has no layers to train; 'netrun fit' finds values for its parameters"
         )
-    if network.parts and not network.layout.learners():
-        if output is not None or parameters:
-            raise UsageError(f"{network.name} has no weights but its parts', so -o and --set do not apply")
-        return with_weights(_with_trained_parts(network, options, progress, anew=True), {})
     if not network.phases:
         raise NetcError(
             f"{network.name} has no recipe; add one, as in: train {{ updates = 1000, batch = 100, rate = 0.01 }}"
         )
-    if updates is not None:
-        require_range("updates", updates, 1, limits.UPDATES)
-    if resume and not save:
-        raise UsageError("there is no checkpoint to resume from when nothing is saved")
-    overrides = dict(parameters or {})
-    if not save:
-        network = _with_trained_parts(network, options, progress, anew=False)
-        start = _start(network, options, overrides)
-        return replace(network, weights=_run(network, start, None, output, progress))
-    path = Path(output) if output is not None else own_path(network)
-    outputs.claim(output or path, outputs.WEIGHTS, force)
-    checkpoint = _beside(path, CHECKPOINT_SUFFIX)
-    curve = _beside(path, ".curve.csv")
-    claim_table(curve, _CURVE, force)
-    with outputs.locked(path):
-        _claim_checkpoint(checkpoint, resume, force)
-        network = _with_trained_parts(network, options, progress, anew=False)
-        start = (
-            _resumed(network, checkpoint, options, overrides)
-            if resume
-            else _start(network, options, overrides)
-        )
-        weights = _run(network, start, checkpoint, output, progress)
-        outputs.write(path, outputs.WEIGHTS, encoded(path, network, weights), force)
-        checkpoint.unlink(missing_ok=True)
-    trained = replace(network, weights=weights)
-    learning_curve(trained).save(curve, force=force)
-    log.info(f"wrote {path} and {curve}")
-    return trained
+    if options["updates"] is not None:
+        require_range("updates", options["updates"], 1, limits.UPDATES)
+    if (options["resume"] or snapshots) and not options["save"]:
+        raise UsageError("there is no checkpoint to resume from, and no snapshot, when nothing is saved")
 
 
 def _beside(weights: Path, suffix: str) -> Path:
     """Only our own ending is taken off the name, so that rate0.01 and rate0.02 get files of their own."""
     is_ours = weights.suffix.lower() == WEIGHTS_SUFFIX
     return weights.with_name((weights.stem if is_ours else weights.name) + suffix)
-
-
-def _start(network: Network, options: _Options, overrides: dict[str, float]) -> Weights:
-    """The record of a training that has made no update yet."""
-    if network.weights:
-        log.info(f"going on from weights that have had {network.weights.updates:,} updates")
-        overrides = network.weights.overrides | overrides
-    values = network.values(overrides)
-    blocks = starting_blocks(network)
-    return Weights(
-        blocks={},
-        fingerprint=fingerprint(network, values),
-        seed=chosen_seed(options["seed"]),
-        threads=thread_count(options["threads"]),
-        updates=0,
-        planned=Schedule(network.phases, values, options["updates"]).total,
-        curve=(),
-        overrides=overrides,
-        started_from=identity(blocks),
-    )
 
 
 def _with_trained_parts(network: Network, options: _Options, progress: Progress, *, anew: bool) -> Network:
@@ -194,30 +203,19 @@ def _keep(checkpoint: Path, network: Network, weights: Weights) -> bool:
     return True
 
 
-def _resumed(network: Network, checkpoint: Path, options: _Options, overrides: dict[str, float]) -> Weights:
-    start = read_trained(checkpoint, network).weights
-    if changed := changes_since(start, network, overrides):
-        raise NetcError(
-            f"{checkpoint}: cannot be resumed, because the {changed} changed; --force starts again"
-        )
-    for option, given, recorded in (
-        ("seed", options["seed"], start.seed),
-        ("updates", options["updates"], start.planned),
-        ("threads", options["threads"], start.threads),
-    ):
-        if given not in (None, recorded):
-            raise UsageError(f"{checkpoint}: was started with --{option} {recorded}, and goes on with that")
-    log.info(f"resuming after update {start.updates:,}, with seed {start.seed} and {start.threads} threads")
-    return start
-
-
 def _run(
-    network: Network, start: Weights, checkpoint: Path | None, output: PathLike | None, progress: Progress
+    network: Network,
+    start: Weights,
+    watcher: Watcher,
+    checkpoint: Path | None,
+    output: PathLike | None,
+    progress: Progress,
 ) -> Weights:
     values = network.values(start.overrides)
     schedule = Schedule(network.phases, values, start.planned)
     stride = max(1, min(_MOST_UPDATES_A_POINT, start.planned // _CURVE_POINTS))
-    with Updater(network, values, start.seed, thread_count(start.threads)) as updater:
+    stops = watcher.stops(start)
+    with Updater(network, values, start.seed, thread_count(start.threads), start.plastic) as updater:
         packing, learner = updater.packing, updater.learner
         if not start.blocks:
             updater.load(initial_blocks(network, values, start.seed) | starting_blocks(network))
@@ -229,6 +227,7 @@ def _run(
                 )
         live = (learner.weights, learner.velocity, learner.squares)
         curve = list(start.curve)
+        scores = list(start.scores)
         good = (
             start.updates,
             len(curve),
@@ -247,6 +246,7 @@ def _run(
                 blocks=packing.unpack(weights),
                 updates=done,
                 curve=tuple(curve[:points]),
+                scores=tuple(score for score in scores if score.update <= done),
                 moments=memory,
             )
 
@@ -260,7 +260,7 @@ def _run(
                 marks.append(updater.update(phase, number, count, rate))
                 if number == 0:
                     limit = max(limit, _DIVERGED * marks[0].cross_entropy)
-                ends_point = (number + 1) % stride == 0 or number + 1 == start.planned
+                ends_point = (number + 1) % stride == 0 or number + 1 == start.planned or number + 1 in stops
                 if not marks[-1].cross_entropy <= limit or (
                     ends_point and not all(abs(a).max() < 1e30 for a in live)
                 ):
@@ -273,6 +273,9 @@ def _run(
                 if ends_point:
                     loss, _, accuracy = np.mean(marks, axis=0).tolist()
                     curve.append(CurvePoint(number + 1, phase.name, rate, loss, accuracy))
+                    if number + 1 in stops:
+                        now = replace(start, blocks=packing.unpack(learner.weights), updates=number + 1)
+                        scores += watcher.look(network, replace(now, curve=tuple(curve)), phase.name)
                     marks, good = [], (number + 1, len(curve), np.stack(live))
                     progress(number + 1, start.planned, f"loss {loss:.4g}, accuracy {accuracy:.1%}")
                     if checkpoint and time.monotonic() - saved > CHECKPOINT_SECONDS:

@@ -11,20 +11,21 @@ from netc.base.errors import NetcError
 from netc.ir.arrays import Floats
 from netc.ir.groups import LSTM, LSTM_GATES
 from netc.ir.network import Network
-from netc.ir.parameters import calculate
 from netc.ir.recipe import Phase
 from netrun.engine.packing import STEPS, Packing
-from netrun.engine.patterns import code_words
 from netrun.kernels.arrays import Array, aligned
 from netrun.kernels.noise import stream_key
 from netrun.kernels.unrolled.layout import Objective
 from netrun.kernels.unrolled.lstm import FORGET
 from netrun.kernels.unrolled.optimisers import Learner, Optimiser, Step, apply, pool_gradients
 from netrun.kernels.unrolled.passes import backward, forward
+from netrun.learning.material import material_of, ticks_of
+from netrun.learning.sampling import Sampler
 
 T = TypeVar("T")
 
 _TILE_ROWS = 2048
+_ROWS_OF_EVENTS = 512  # every tick has the same words, so a smaller tile still fills the matrix products
 
 
 class Marks(NamedTuple):
@@ -59,25 +60,29 @@ def even_shares(costs: Array, count: int) -> Iterator[slice]:
 
 
 class Updater:
-    def __init__(self, network: Network, values: Mapping[str, float], seed: int, threads: int) -> None:
-        self.packing = packing = Packing(network, values, _TILE_ROWS, learning=True)
+    def __init__(
+        self,
+        network: Network,
+        values: Mapping[str, float],
+        seed: int,
+        threads: int,
+        plastic: Mapping[str, Floats] | None = None,
+    ) -> None:
+        self.rows, self._by_ticks = material_of(network, values)
+        self.words = next(iter(self._by_ticks.values()))
+        self._longest = (
+            max(int(words.length.max()) for words in self._by_ticks.values())
+            if network.layout.events
+            else STEPS
+        )
+        rows = max(_ROWS_OF_EVENTS, 4 * self._longest) if network.layout.events else _TILE_ROWS
+        self.packing = packing = Packing(network, values, rows, learning=True, steps=self._longest)
+        self._ticks = 0
+        self.choose_ticks(next(iter(self._by_ticks)))
         self._network = network
         self._values = values
         self._seed = seed
         self._threads = threads
-        corpus, codings = network.corpus, network.codings
-        # In the order of their inputs, so that words which begin alike lie side by side in a batch.
-        leading = next(coding for coding in codings if coding.role == "input")
-        rows = corpus.rows()
-        chunks = dict(
-            zip(rows, map(leading.chunks, corpus.symbols(leading.alphabet.column, rows)), strict=True)
-        )
-        self.rows = sorted(rows, key=chunks.__getitem__)
-        symbols = {
-            index: corpus.symbols(coding.alphabet.column, self.rows) for index, coding in enumerate(codings)
-        }
-        self.words = code_words(codings, symbols, [corpus.words[row] for row in self.rows])
-        self._steps = self.words.length.max(axis=0)
         count = packing.weight_count
         self.learner = Learner(
             aligned(count),
@@ -85,11 +90,19 @@ class Updater:
             aligned((threads, count)),
             aligned(count),
             aligned(count),
+            packing.pack(
+                {
+                    name: plastic.get(name, np.ones(shape, np.float32))
+                    for name, shape in packing.shapes.items()
+                }
+            )
+            if plastic
+            else aligned(0),
         )
         self._tiles = [packing.new_tile() for _ in range(threads)]
         self._learners: set[int] | None = None
         self.choose_learners(network.layout.learners())
-        self._scales = {phase: self._error_scales(phase) for phase in network.phases}
+        self._samplers = {phase: Sampler(network, values, phase, self.rows) for phase in network.phases}
         self._pool = ThreadPoolExecutor(threads)
         self.load(initial_blocks(network, values, seed))
 
@@ -98,6 +111,13 @@ class Updater:
 
     def __exit__(self, *exception: object) -> None:
         self._pool.shutdown()
+
+    def choose_ticks(self, ticks: int) -> None:
+        if ticks != self._ticks:
+            self._ticks = ticks
+            self.words = self._by_ticks[ticks]
+            self._steps = self.packing.costs(self.words.length.max(axis=0))
+            self.packing.set_ticks(ticks)
 
     def choose_learners(self, learners: set[int]) -> None:
         """Train these layers from now on, and leave out whatever has no bearing on them."""
@@ -123,22 +143,6 @@ class Updater:
         # An update of size zero, which fills in the transposed weights.
         apply(self.learner, self.packing.panels, Step(int(Optimiser.SGD), 0.0, 0.0, 0.0, 1, 0.0, 0))
 
-    def _error_scales(self, phase: Phase) -> Array:
-        corpus = self._network.corpus
-        frequency = corpus.frequency[self.rows].astype(np.float64)
-        scales = np.broadcast_to(
-            calculate(phase.scale, {**self._values, "frequency": frequency}), len(frequency)
-        )
-        bad = np.flatnonzero(~((scales >= 0) & (scales < 1e30)))
-        if len(bad):
-            word = f"'{corpus.words[self.rows[bad[0]]]}' (frequency {frequency[bad[0]]:g})"
-            raise NetcError(
-                f"the scale of '{phase.name}' is {scales[bad[0]]:g} for {word}; it must be 0 or more"
-            )
-        if not scales.any():
-            raise NetcError(f"the scale of '{phase.name}' is 0 for every word, so nothing would be learned")
-        return scales
-
     def chance_loss(self) -> float:
         """The cross-entropy of a word when every output unit is at 0.5."""
         outputs = [index for index, group in enumerate(self._network.groups) if group.is_output]
@@ -155,12 +159,14 @@ class Updater:
     def add_gradient(self, drawn: Array, counts: Array, scales: Array, objective: Objective) -> Marks:
         """Add up the derivatives for some words, which were drawn `counts` times each, a share to a thread."""
         steps, weighted = self._steps[drawn], scales[drawn] * counts
-        tiles = -(-int(steps.sum()) // (self._threads * (_TILE_ROWS - STEPS)))
+        tiles = -(
+            -int(steps.sum()) // (self._threads * (self.packing.rows - max(self._longest, int(steps.max()))))
+        )
         shares = list(even_shares(steps, self._threads * tiles))
         graph, learner = self.packing.graph, self.learner
 
-        def work(thread: int) -> int:
-            tile, wrong = self._tiles[thread], 0
+        def work(thread: int) -> float:
+            tile, wrong = self._tiles[thread], 0.0
             tile.totals[:] = 0
             for share in shares[thread * tiles : (thread + 1) * tiles]:
                 members = share.stop - share.start
@@ -171,27 +177,29 @@ class Updater:
                 backward(
                     graph, self.words, tile, objective, learner.transposed, learner.gradients[thread], members
                 )
-                wrong += int(counts[share][tile.wrong[:members]].sum())
+                wrong += float(counts[share][tile.wrong[:members]].sum())
             return wrong
 
         wrong = sum(self._on_all_threads(work))
         loss, cross_entropy = np.sum([tile.totals for tile in self._tiles], axis=0) / (weighted.sum() or 1)
-        return Marks(float(loss), float(cross_entropy), 1 - wrong / int(counts.sum()))
+        return Marks(float(loss), float(cross_entropy), 1 - wrong / float(counts.sum()))
 
     def update(self, phase: Phase, number: int, count: int, rate: float) -> Marks:
         """The `number`-th update of the training, which is the `count`-th of its phase."""
         settings, key = phase.numbers(self._values), stream_key(self._seed, "sampling", str(number))
-        samples = np.random.default_rng(key).integers(len(self.rows), size=int(settings.batch))
-        drawn, counts = np.unique(samples, return_counts=True)  # a word drawn twice is computed once
-        objective = Objective(True, phase.error == "squared", settings.radius, key >> 1)
+        sampler = self._samplers[phase]
+        drawn, counts = sampler.draw(key, int(settings.batch))
+        squared = phase.error == "squared"
+        objective = Objective(True, squared, settings.radius, key >> 1, settings.margin, settings.noise)
+        self.choose_ticks(ticks_of(phase, self._values))
         self.choose_learners(self._network.layout.learners(phase))
-        marks = self.add_gradient(drawn, counts, self._scales[phase], objective)
+        marks = self.add_gradient(drawn, counts, sampler.scales, objective)
         shrink, threads = 1.0, self._threads
         if settings.clip:
             norm = math.sqrt(
                 sum(self._on_all_threads(lambda thread: pool_gradients(self.learner, self._panels[thread])))
             )
-            typical = norm / (float(self._scales[phase][drawn] @ counts) or 1)
+            typical = norm / (float(sampler.scales[drawn] @ counts) or 1)
             shrink, threads = settings.clip / max(typical, settings.clip), 1
         optimiser = int(Optimiser[phase.optimiser.upper()])
         step = Step(optimiser, rate, settings.momentum, settings.weight_decay, count, shrink, threads)

@@ -11,6 +11,7 @@ import netc
 from netc import pictures
 from netc.base.errors import NetcError
 from netc.base.files import PathLike, one_command
+from netc.ir.arrays import Floats
 from netc.ir.groups import Dropout, Role
 from netc.ir.network import Network
 from netc.ir.stages import Once, Symbols
@@ -177,6 +178,9 @@ def _thousandths(activations: Array) -> list[list[int]]:
 def _add_layers(scene: _Scene, simulator: Simulator, activations: Mapping[int, Array]) -> None:
     """The moments are the input's steps, then one for the layers that run once, then the output's steps."""
     network = simulator.network
+    if network.layout.events:
+        _add_ticks(scene, simulator, activations)
+        return
     inputs = {
         network.groups[index].port: len(activations[index])
         for index in activations
@@ -204,6 +208,20 @@ def _add_layers(scene: _Scene, simulator: Simulator, activations: Mapping[int, A
     scene.moments += [
         f"output step {step + 1}" for step in range(starts[output] + len(chunks) - len(scene.moments))
     ]
+
+
+def _add_ticks(scene: _Scene, simulator: Simulator, activations: Mapping[int, Floats]) -> None:
+    """Layers that step together. Each moment is named with what the output then stands for."""
+    network, presenter = simulator.network, simulator.presenter
+    for index, steps in activations.items():
+        group = network.groups[index]
+        units = list(network.layer_ports[group.port].units[:_MOST_UNITS]) if group.port >= 0 else None
+        scene.layers.append(_Strip(group.name, 0, units, _thousandths(steps[:, :_MOST_UNITS]), False))
+    words = presenter.words(network.task.reading, activations[network.task.reading])
+    scene.moments += [
+        f"time {(step + 1) / presenter.ticks:g}: {' '.join(word)}" for step, word in enumerate(words)
+    ]
+    scene.events = [_Said(len(words) - 1, " ".join(words[-1]))]
 
 
 def _add_pools(scene: _Scene, simulator: Simulator, playback: Playback, *, is_slip: bool) -> None:

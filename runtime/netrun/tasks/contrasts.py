@@ -16,11 +16,11 @@ ANY_ERROR = "any error"
 _OF_RATES = ("category", "count", "runs", "items", "rate", "rate_low", "rate_high")
 
 
-def column_called(name: str, columns: Iterable[str]) -> str:
+def column_called(name: str, columns: Iterable[str], table: str = "targets") -> str:
     """In any letter case."""
     known = {heading_key(column): column for column in columns}
     if heading_key(name) not in known:
-        raise NetcError(unknown("column of the targets called", name, known.values()))
+        raise NetcError(unknown(f"column of the {table} called", name, known.values()))
     return known[heading_key(name)]
 
 

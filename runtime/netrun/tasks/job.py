@@ -33,7 +33,7 @@ _MOST_MARKS = 100_000
 def task_of(network: Network, *, decide: bool = False) -> Task:
     if decide:
         return Deciding(network, task_of(network))
-    if network.codings:
+    if network.layout.layers:
         return Reading(network)
     if morphology := network.port(Morphology):
         return Inflecting(network, morphology)

@@ -6,10 +6,13 @@ from functools import cached_property
 
 from attrs import evolve
 
+from netc.base.errors import NetcError
 from netc.base.results import Row
 from netc.ir.alphabet import Word
+from netc.ir.coding import Coding
 from netc.ir.network import Network
 from netc.ir.phonology import Phonology
+from netc.ir.slots import Slotted
 from netc.ir.task import CORRECT, OTHER
 from netrun.engine.responses import Outcome
 from netrun.engine.simulator import Simulator
@@ -22,9 +25,19 @@ from netrun.tasks.items import Item, Request
 from netrun.tasks.task import Task, refuse_competitor
 
 
+def require_words(network: Network) -> None:
+    inputs = input_ports(network, needed_groups(network))
+    ports = [network.layer_ports[port] for port in (*inputs, network.groups[network.task.reading].port)]
+    if not inputs or not all(isinstance(port, Coding) for port in ports):
+        raise NetcError(
+            f"{network.name} has patterns that are no words; score it with: netrun test {network.name}.net"
+        )
+
+
 class Reading(Task):
     def __init__(self, network: Network) -> None:
         super().__init__(network)
+        require_words(network)
         self.slip_columns = ("kind", "unit") if network.task.slips else ()
         self.categories = slips.categories(network.task.slips)
         self.output = network.codings[network.groups[network.task.reading].port]
@@ -59,8 +72,11 @@ class Reading(Task):
 
     def taught(self, rows: list[int]) -> list[Word]:
         """What the output should be for some rows of the corpus."""
-        words = map(self.output.spoken, self._corpus.symbols(self.output.alphabet.column, rows))
-        return [(*word[1:], WORD_END) if self.output.ahead else word for word in words]
+        return list(map(self.as_taught, self._corpus.symbols(self.output.alphabet.column, rows)))
+
+    def as_taught(self, word: Word) -> Word:
+        word = self.output.spoken(word)
+        return (*word[1:], WORD_END) if self.output.ahead else word
 
     def with_intentions(self, items: Sequence[Item], simulator: Simulator) -> Sequence[Item]:
         """What the intact layers read, unless the corpus has the word and gives it otherwise."""
@@ -105,8 +121,10 @@ class Reading(Task):
                 remarks.append(f"given the corpus's {alphabet.column}, {' '.join(word)}")
         else:
             word = alphabet.read(text)
-            if 1 < len(text.split()) < len(word):
+            if 1 < len(text.split()) < len(word) and not alphabet.by_letter:
                 remarks.append("read as one word, without its spaces")
+        if isinstance(coding := self._network.codings[port], Slotted) and (fault := coding.fault(word)):
+            raise NetcError(f"'{text}' does not fit: {fault}")
         remarks += self._experience[port].lacks(word)
         return word
 

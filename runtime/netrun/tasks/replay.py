@@ -30,7 +30,7 @@ def watchable_layers(network: Network) -> list[int]:
 def unit_names(network: Network, group: int, size: int) -> list[str]:
     port = network.groups[group].port
     if port >= 0:
-        return [unit.strip("<>") for unit in network.codings[port].units]
+        return [unit.strip("<>") for unit in network.layer_ports[port].units]
     return list(network.groups[group].labels) or [str(number) for number in range(1, size + 1)]
 
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from netc.tools.pronounced.transcriptions import is_vowel
+from netc.data.transcriptions import is_vowel
 
 _PLACES = {
     "labial": "pbmʙɸβwʍɓʘɥɱⱱfvʋ",

@@ -10,9 +10,9 @@ from netc.base.headings import refuse_misspelt
 from netc.base.notices import log
 from netc.base.results import Table
 from netc.base.tables import read_table
+from netc.data.transcriptions import notation_of
 from netc.ir.phonology import Sounds
 from netc.tools.pronounced.source import Word, source_for
-from netc.tools.pronounced.transcriptions import notation_of
 
 WORD_HEADINGS = ("word", "spelling", "lemma", "orthography")
 SOUND_HEADINGS = ("pronunciation", "phonemes", "phonology", "transcription", "ipa", "pron")

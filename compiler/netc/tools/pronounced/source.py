@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from netc.data.transcriptions import is_vowel
 from netc.ir.phonology import Phonology, Sounds
 from netc.syntax.parser import quoted
 from netc.tools.pronounced.chart import FEATURES, features_of
-from netc.tools.pronounced.transcriptions import is_vowel
 
 _BREAK = "."  # silent; it keeps t and ʃ, in nutshell, from being read as one sound
 _RAREST_ONSET = 0.0005  # of the words; a rarer cluster comes from loans, and is split within a word

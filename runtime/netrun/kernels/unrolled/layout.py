@@ -19,6 +19,7 @@ class Operation(IntEnum):
     LSTM = 3
     DROPOUT = 4
     ATTENTION = 5
+    INTEGRATING = 6  # plain units, of a net input that changes gradually
 
 
 def _whole(*names: str) -> list[tuple[str, str]]:
@@ -35,6 +36,8 @@ LAYER = record(
         *_whole(
             "value", "error", "extra", "stride", "extra_stride"
         ),  # in memory; `extra` is gates, targets...
+        *_whole("settles"),  # whether its first step only sets it to the activation of the net input `start`
+        ("start", "f4"),
         ("rate", "f4"),  # of dropout, or of leaking
         ("noise", "f4"),
     ]
@@ -48,7 +51,12 @@ PROJECTION = record(
 )
 PANEL = record([*_whole("start", "senders", "transposed", "transposed_panel", "decays")])
 
+# In steps of its example: its first, its first with targets, its first without clamps, and the one after its last.
+EVENT = record(_whole("begin", "scored", "released", "stop"))
+
 NO_UNIT = -1
+INPUT, TARGET = range(2)
+ERROR, CHANGE = range(2)
 
 
 class Graph(NamedTuple):
@@ -58,13 +66,23 @@ class Graph(NamedTuple):
     shared: Array  # [clock]: whether words that begin alike can share rows; the last clock is once a word
 
 
+class Events(NamedTuple):
+    first: Array  # [word]: event; and then their number
+    times: Array  # EVENT
+    place: Array  # [event, layer, INPUT or TARGET]: where its pattern starts in `values`, or NONE
+    values: Array  # NaN in the padding
+    weight: float  # of one step's error
+    criterion: float
+
+
 class Sequences(NamedTuple):
-    """Every word in every coding."""
+    """Every word in every coding. If there are events, a word is an example, and has none of the first two."""
 
     units: Array  # [step, place]: the units that are on, then NO_UNIT
     first: Array  # [coding, word]: step
     length: Array  # [clock, word]
     keys: Array  # [word], for dropout and noise
+    events: Events | None = None
 
 
 class Tile(NamedTuple):
@@ -78,6 +96,7 @@ class Tile(NamedTuple):
     row_of: Array  # [clock, member, step]
     member_of: Array  # [clock, row]
     step_of: Array  # [clock, row]
+    event_of: Array  # [row]
     # A projection multiplies each sender row once, however many rows receive it.
     product_of: Array  # [projection, receiver row], or NONE
     product_for: Array  # [projection, sender row], or NONE
@@ -94,3 +113,5 @@ class Objective(NamedTuple):
     squared: bool  # otherwise cross-entropy
     radius: float
     key: int  # of this update's dropout, or of the noise
+    margin: float = 0.0  # by which targets keep away from 0 and 1
+    noise: float = 0.0  # the SD of what is added to net inputs

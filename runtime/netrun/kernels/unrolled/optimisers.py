@@ -38,6 +38,7 @@ class Learner(NamedTuple):
     gradients: Array  # [thread, weight]
     velocity: Array
     squares: Array
+    plastic: Array  # 0 for a weight that a lesion has taken; empty if there is none
 
 
 class Step(NamedTuple):
@@ -108,6 +109,10 @@ def apply(learner: Learner, panels: Array, step: Step) -> None:
                 mean = running(learner.velocity, place, step.momentum, change * (1 - step.momentum))
                 square = running(learner.squares, place, SQUARES_KEPT, change * change * (1 - SQUARES_KEPT))
                 change = mean * mean_scale / (sqrt(square * square_scale) + _EPSILON)
-            store(learner.weights, place, fma(change, -step.rate, load(learner.weights, place) * kept))
+            old = load(learner.weights, place)
+            new = fma(change, -step.rate, old * kept)
+            if len(learner.plastic):
+                new = where(load(learner.plastic, place) > 0.0, new, old)
+            store(learner.weights, place, new)
         if panel.transposed != NONE:
             transpose(learner, panel)

@@ -4,12 +4,17 @@ Stages run one after another. Within a stage, every layer takes a step before an
 Backpropagation through time visits everything in exactly the opposite order.
 """
 
+from typing import Any
+
 from netc.ir.arrays import NONE
 from netrun.kernels.arrays import Array
 from netrun.kernels.jit import inline, kernel
 from netrun.kernels.lanes import WIDTH, store
+from netrun.kernels.noise import scramble
 from netrun.kernels.unrolled.attention import attend, attend_back
-from netrun.kernels.unrolled.layout import Graph, Objective, Operation, Sequences, Tile
+from netrun.kernels.unrolled.errors import compare, symbol_targets
+from netrun.kernels.unrolled.events import clamp, compare_event, show
+from netrun.kernels.unrolled.layout import Events, Graph, Objective, Operation, Sequences, Tile
 from netrun.kernels.unrolled.leaky import leaky_step, leaky_step_back
 from netrun.kernels.unrolled.lstm import lstm_step, lstm_step_back
 from netrun.kernels.unrolled.perturbation import drop, jitter, row_key
@@ -23,7 +28,30 @@ from netrun.kernels.unrolled.projections import (
     scatter,
 )
 from netrun.kernels.unrolled.rows import lay_rows, pattern, previous_row
-from netrun.kernels.unrolled.units import activate, compare, differentiate
+from netrun.kernels.unrolled.settling import begin, integrate, integrate_back
+from netrun.kernels.unrolled.units import activate, differentiate
+
+
+@inline
+def is_plain(layer: Any) -> bool:
+    return bool(layer.operation == Operation.INSTANT.value or layer.operation == Operation.INTEGRATING.value)
+
+
+@inline
+def mark(
+    events: Events | None,
+    words: Sequences,
+    tile: Tile,
+    objective: Objective,
+    layer: Any,
+    index: int,
+    row: int,
+) -> None:
+    if events is None:
+        targets = symbol_targets(tile.memory, layer, row, pattern(words, tile, layer, row))
+        compare(tile, objective, layer, row, targets)
+    else:
+        compare_event(events, tile, objective, layer, index, row)
 
 
 @inline
@@ -32,13 +60,24 @@ def step_forward(
 ) -> None:
     layer, memory = graph.layers[index], tile.memory
     if layer.operation == Operation.GIVEN.value:
+        show(words.events, tile, layer, index, step)
         return
-    if layer.bias != NONE:
+    is_start = layer.settles and step == 0
+    receives = layer.bias != NONE and not is_start
+    if receives:
         project(graph, words, tile, weights, layer, step)
     for row in range(tile.step_first[layer.clock, step], tile.step_first[layer.clock, step + 1]):
-        if layer.bias != NONE:
+        if receives:
             gather(graph, words, tile, weights, layer, row)
-        if layer.operation == Operation.INSTANT.value:
+        if receives and objective.noise > 0:
+            key = row_key(words, tile, objective, layer, index, row)
+            for gate in range(0, layer.net_width, layer.width):
+                jitter(memory, NET + gate, layer.size, objective.noise, scramble(key, gate))
+        if is_start:
+            begin(memory, layer, row)
+        elif layer.operation == Operation.INTEGRATING.value:
+            integrate(memory, layer, row, previous_row(words, tile, layer, row))
+        if is_start or is_plain(layer):
             activate(memory, layer, row)
         elif layer.operation == Operation.LEAKY.value:
             leaky_step(memory, layer, row, previous_row(words, tile, layer, row))
@@ -51,7 +90,10 @@ def step_forward(
                 graph, tile, objective, layer, row, row_key(words, tile, objective, layer, index, row), False
             )
         if layer.noise > 0:
-            jitter(tile, layer, row, row_key(words, tile, objective, layer, index, row))
+            key = row_key(words, tile, objective, layer, index, row)
+            jitter(memory, layer.value + row * layer.stride, layer.size, layer.noise, key)
+        if layer.coding != NONE:
+            clamp(words.events, tile, layer, index, row)
         if objective.learning:
             for unit in range(0, layer.width, WIDTH):
                 store(memory, layer.error + row * layer.stride + unit, 0.0)
@@ -69,15 +111,17 @@ def step_backward(
     step: int,
 ) -> None:
     layer, memory = graph.layers[index], tile.memory
-    if not layer.takes_error:
+    if not layer.takes_error or (layer.settles and step == 0):
         return
     for row in range(tile.step_first[layer.clock, step + 1] - 1, tile.step_first[layer.clock, step] - 1, -1):
-        if layer.operation == Operation.INSTANT.value:
-            if layer.coding != NONE:
-                compare(tile, objective, layer, row, pattern(words, tile, layer, row))
+        if layer.coding != NONE:
+            mark(words.events, words, tile, objective, layer, index, row)
+        if is_plain(layer):
             differentiate(memory, layer, row)
             if layer.coding != NONE:
                 add_row(memory, NET, memory, layer.extra + row * layer.extra_stride, layer.width)
+            if layer.operation == Operation.INTEGRATING.value:
+                integrate_back(memory, layer, row, previous_row(words, tile, layer, row))
         elif layer.operation == Operation.LEAKY.value:
             leaky_step_back(memory, layer, row, previous_row(words, tile, layer, row))
         elif layer.operation == Operation.LSTM.value:

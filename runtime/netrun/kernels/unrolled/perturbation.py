@@ -1,10 +1,11 @@
-"""Dropout and activation noise, one row at a time. Both depend only on the key, word, step, layer and unit."""
+"""Dropout and noise, one row at a time. Both depend only on the key, word, step, layer and unit."""
 
 from typing import Any
 
 import numpy as np
 
-from netrun.kernels.jit import inline
+from netrun.kernels.arrays import Array
+from netrun.kernels.jit import inline, subroutine
 from netrun.kernels.lanes import WIDTH, fma, load, store, where
 from netrun.kernels.noise import normal_pair, scramble, unit_bits
 from netrun.kernels.unrolled.layout import Graph, Objective, Sequences, Tile
@@ -38,8 +39,8 @@ def drop(
             store(memory, layer.value + ours + unit, load(memory, sender.value + theirs + unit) * mask)
 
 
-@inline
-def jitter(tile: Tile, layer: Any, row: int, key: np.uint64) -> None:
-    for unit in range(0, layer.width, WIDTH):
-        place, z = layer.value + row * layer.stride + unit, normal_pair(*unit_bits(key, unit))[0]
-        store(tile.memory, place, real(unit, layer.size, fma(z, layer.noise, load(tile.memory, place))))
+@subroutine
+def jitter(memory: Array, start: int, size: int, spread: float, key: np.uint64) -> None:
+    for unit in range(0, size, WIDTH):
+        z = normal_pair(*unit_bits(key, unit))[0]
+        store(memory, start + unit, real(unit, size, fma(z, spread, load(memory, start + unit))))

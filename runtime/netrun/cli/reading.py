@@ -1,4 +1,4 @@
-"""The commands that train networks, and read words with them."""
+"""The commands that read words."""
 
 from pathlib import Path
 from typing import Annotated, TypedDict
@@ -9,14 +9,12 @@ import netc
 import netrun
 from netc.base import outputs, terminal
 from netc.base.errors import UsageError
-from netc.base.notices import log
 from netc.base.results import claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli import options
 from netrun.cli.options import (
     Latency,
     Lesions,
-    NetworkArgument,
     RequiredNetwork,
     Seed,
     Settings,
@@ -41,41 +39,6 @@ class _Shared(TypedDict):
     lesions: list[str]
     seed: int | None
     threads: int | None
-
-
-def train(
-    network: NetworkArgument = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", help="The weights' file. Default: NAME.weights beside the source."),
-    ] = None,
-    seed: Seed = None,
-    updates: Annotated[
-        int | None, typer.Option(help="Shorten or lengthen the recipe to this many updates.")
-    ] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace weights that are there already.")] = False,
-    settings: Settings = None,
-    threads: Threads = None,
-    form: FormatOption = Format.TABLE,
-) -> None:
-    """Train a network by the recipe in its source, and show its accuracy."""
-    with terminal.progress_bar("training") as progress:
-        trained = netrun.train(
-            network,
-            output,
-            seed=seed,
-            updates=updates,
-            parameters=overrides(settings),
-            threads=threads,
-            resume=resume,
-            force=force,
-            progress=progress,
-        )
-    accuracy = netrun.accuracy(trained, threads=threads)
-    terminal.show(accuracy, form)
-    if not accuracy["correct"][0]:
-        log.warning("no training word is right; try more updates, or another rate")
 
 
 def wanted_words(words: list[str] | None, file: Path | None) -> list[str] | Path:

@@ -36,23 +36,28 @@ def is_vowel(sound: str) -> bool:
     )
 
 
+def pieces_of(text: str) -> list[str]:
+    """The sounds of IPA without spaces, and every other sign by itself."""
+    return re.findall(rf"{_SOUND.pattern}|\S", normal(text))
+
+
 def notation_of(cells: Sequence[str]) -> tuple[str, Callable[[str], Sounds]]:
     """How most of a column is written, and the reader for that. It raises a NetcError for a cell that is not."""
     filled = [cell.split() for cell in cells if cell]
-    if sum(all(map(_is_arpabet, symbols)) for symbols in filled) > len(filled) / 2:
+    if sum(all(map(is_arpabet, symbols)) for symbols in filled) > len(filled) / 2:
         return "ARPAbet", _from_arpabet
     if sum(len(symbols) > 1 for symbols in filled) > len(filled) / 2:
         return "IPA, with spaces between the sounds", _from_spaced
     return "IPA, where each letter is a sound unless a tie bar joins it to the next", _from_unspaced
 
 
-def _is_arpabet(symbol: str) -> bool:
+def is_arpabet(symbol: str) -> bool:
     return symbol.rstrip("012") in _ARPABET
 
 
 def _from_arpabet(cell: str) -> Sounds:
     for symbol in cell.split():
-        if not _is_arpabet(symbol):
+        if not is_arpabet(symbol):
             raise NetcError(f"'{symbol}' is not ARPAbet, as the other rows are")
     return tuple(_ARPABET.get(symbol) or _ARPABET[symbol.rstrip("012")] for symbol in cell.split())
 

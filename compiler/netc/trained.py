@@ -38,9 +38,10 @@ def changes_since(weights: Weights, network: Network, overrides: Mapping[str, fl
     """What the weights depend on that has changed. Values that were set for their training hold again."""
     known = {parameter.name for parameter in network.parameters}
     trained_with = {name: value for name, value in weights.overrides.items() if name in known}
-    return differences(
-        weights.fingerprint, fingerprint(network, network.values({**trained_with, **overrides}))
-    )
+    present = fingerprint(network, network.values({**trained_with, **overrides}))
+    if weights.are_imported:  # they owe nothing to the recipe
+        present = {part: present.get(part, "") for part in weights.fingerprint}
+    return differences(weights.fingerprint, present)
 
 
 def encoded(path: Path, network: Network, weights: Weights) -> bytes:
