@@ -11,6 +11,7 @@ import netc
 import netrun
 from netc.base.diagnostics import render
 from netc.ir.morphology import Morphology
+from netc.tools.formatting import format_text
 from network_text import described
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
@@ -118,6 +119,11 @@ def test_keywords_can_be_names(build):
         'import "harmony.net"\nstem to = to\nstem link = "nothing" as no-ti\nnode in, on in forms'
     )
     assert {"to", "link"} < {stem.name for stem in network.port(Morphology).stems}
+
+
+def test_a_keyword_of_one_block_is_free_in_the_others():
+    text = "chain c { wait, only, onset after 2 steps\n    start, freeze }\nvowels only task onset settle\n"
+    assert format_text(text) == text
 
 
 def test_a_file_restates_what_it_imports(build):

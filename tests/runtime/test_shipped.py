@@ -130,7 +130,9 @@ def dual_route():
 
 
 def test_the_dual_route_model_names_words_and_reads_nonwords(dual_route):
-    right = Subject(Simulator(dual_route, Conditions())).read_set("", dual_route.corpus.rows()[::40])["correct"]
+    right = Subject(Simulator(dual_route, Conditions())).read_set("", dual_route.corpus.rows()[::40])[
+        "correct"
+    ]
     assert np.mean(right) >= 0.999
     assert nonwords_right(dual_route) >= 0.95
     assert sum(parameter.free is not None for parameter in dual_route.parameters) <= 12

@@ -134,16 +134,18 @@ def check_uses(
         for key in TASK:
             parameters.find(f"{name}.{key}")
         sides = []
-        for names, known, what in ((task.given, ported, "input or output"), (task.wanted, outputs, "output")):
+        for names, known in ((task.given, ported), (task.wanted, outputs), (task.without, outputs)):
             for layer in names:
                 if layer.text not in known:
-                    report.unknown(layer.span, what, layer.text, known)
+                    report.unknown(
+                        layer.span, "output" if known is outputs else "input or output", layer.text, known
+                    )
             sides.append(tuple(sorted({places[layer.text] for layer in names if layer.text in known})))
-        for layer in task.given:
-            if (
-                layer.text in outputs
-                and getattr(drafts[layer.text].rule, "activation", None) == Activation.SOFTMAX
-            ):
+        for layer in task.without:
+            if layer.text in (other.text for other in task.given + task.wanted):
+                report.error(layer.span, f"this task cannot both use '{layer.text}' and do without it")
+        for layer in (layer for layer in task.given + task.without if layer.text in outputs):
+            if getattr(drafts[layer.text].rule, "activation", None) == Activation.SOFTMAX:
                 report.error(layer.span, "softmax units cannot be clamped")
         uses.append(Use(name, *sides))
     return tuple(uses)

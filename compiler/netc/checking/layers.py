@@ -171,6 +171,9 @@ def _check_shape(
     if kind not in _FORMS:
         report.unknown(shape.kind.span, "kind of layer", kind, _FORMS)
         return
+    if kind == "mix" and not shape.arguments and {wire.timing for wire in draft.wires} == {Timing.SAME}:
+        draft.rule = rules.Mix(gated=False)
+        return
     form, named = _FORMS[kind], _named_in(shape)
     is_wired = [wire.timing for wire in draft.wires] == [Timing.SAME] * form.senders and (
         named or not shape.arguments

@@ -112,12 +112,17 @@ def _check_read_outs(drafts: Mapping[str, Draft], feeders: Mapping[str, list[str
 
 
 def _check_mix(draft: Draft, drafts: Mapping[str, Draft], report: Report) -> None:
-    first, second, gate = (drafts[wire.layer] for wire in draft.wires)
-    draft.coding = first.coding
-    are_outputs = first.coding and first.coding == second.coding and first.has_weights and second.has_weights
-    if not are_outputs or not isinstance(gate.rule, rules.Sum | rules.Maximum):
+    outputs = [drafts[wire.layer] for wire in draft.wires]
+    has_gate = draft.rule == rules.Mix(gated=False) or isinstance(
+        outputs.pop().rule, rules.Sum | rules.Maximum
+    )
+    draft.coding = outputs[0].coding
+    are_alike = all(each.coding and each.coding == draft.coding and each.has_weights for each in outputs)
+    if len(outputs) < 2 or not are_alike or not has_gate:
         report.error(
-            draft.at.span, "a mix takes two outputs with one coding, and a sum or a maximum as its gate"
+            draft.at.span,
+            "a mix takes two outputs with one coding, and a sum or a maximum as its gate",
+            "without a gate, it takes two or more",
         )
 
 

@@ -29,10 +29,13 @@ class Corpus(Record, frozen=True, eq=False, dict=True):
     numbers: dict[str, Floats] = field(default_factory=dict)  # other columns that formulas use
     splits: tuple[str, ...] = ()  # that the training set is made of, if there are several
     split_of: Ints = field(default_factory=lambda: ints([]))  # NONE for a row in none of them
-    examples: Examples | None = None  # in a network whose layers step with events
+    # Only in a network whose layers step with events:
+    examples: Examples | None = None
+    others: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the columns that no layer takes
 
     def check(self) -> None:
-        require(all(len(column) == len(self.words) for column in self.columns.values()), "a corpus is ragged")
+        columns = (*self.columns.values(), *self.others.values())
+        require(all(len(column) == len(self.words) for column in columns), "a corpus is ragged")
         require_column("frequencies", self.frequency, np.float32, len(self.words))
         require_column("corpus sets", self.set_of, np.int32, len(self.words))
         require_indices("corpus sets", self.set_of, len(self.sets), optional=True)

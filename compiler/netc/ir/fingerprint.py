@@ -184,7 +184,9 @@ def _presentation(network: Network, values: Mapping[str, float]) -> dict[str, ob
         *(f"{use.name}.{name}" for use in network.task.uses for name in USE_SETTINGS),
     ]
     layers = {
-        use.name: [[network.groups[index].name for index in side] for side in (use.given, use.wanted)]
+        use.name: [
+            [network.groups[index].name for index in side] for side in (use.given, use.wanted, use.silent)
+        ]
         for use in network.task.uses
     }
     return {**layers, **{name: _number(values[name]) for name in names if name in values}}

@@ -128,7 +128,9 @@ class Blend(Variant, frozen=True):
 
 
 class Mix(Variant, frozen=True):
-    """Its first two senders' log probabilities, weighted by its third and by one minus that."""
+    """Its senders' log probabilities: the first two weighted by the third and by one minus that, or else all alike."""
+
+    gated: bool = True
 
 
 Rule = (

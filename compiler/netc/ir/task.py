@@ -64,6 +64,7 @@ class Use(Record, frozen=True):
     name: str
     given: tuple[int, ...]  # groups: the inputs that are shown, and the outputs that are clamped
     wanted: tuple[int, ...]  # the outputs that have targets
+    silent: tuple[int, ...] = ()  # the outputs that are clamped at 0
 
 
 class Task(Record, frozen=True):

@@ -153,6 +153,10 @@ def _is_wired(network: Network, index: int) -> bool:
         case rules.Blend(code):
             is_code = network.groups[code].has_weights and isinstance(layout.clocks[code], Once)
             return once_from_one and all(reads_radial) and is_code
+        case rules.Mix(gated=False):
+            return len(senders) > 1 and all(
+                sender.is_output and sender.port == group.port for sender in senders
+            )
         case rules.Mix():
             alike = all(sender.is_output and sender.port == group.port for sender in senders[:2])
             return len(senders) == 3 and alike and isinstance(senders[2].rule, rules.Sum | rules.Maximum)
@@ -361,7 +365,7 @@ def _check_examples(network: Network) -> None:
     with_ports = [index for index, group in enumerate(network.groups) if group.port != NONE]
     require(sorted(network.task.ported) == with_ports, "it lacks the order of its ports")
     for use in network.task.uses:
-        require_indices("a task's layers", use.given + use.wanted, len(network.groups))
+        require_indices("a task's layers", use.given + use.wanted + use.silent, len(network.groups))
     require(bool(corpus.examples) == bool(corpus.words), "a corpus has no examples")
     if corpus.examples:
         sizes = {g.name: len(network.layer_ports[g.port].units) for g in network.groups if g.port != NONE}

@@ -13,7 +13,7 @@ from netc.base.tables import InputTable, Record
 from netc.checking.codings import report_lost_words
 from netc.checking.corpus import UNCODABLE, check_corpus, corpus_table
 from netc.checking.model import Model
-from netc.data.corpora import NAME
+from netc.data.corpora import NAME, SPELLING, SPLIT
 from netc.data.edges import edges_of
 from netc.data.lens import ExampleFile, is_example_file, read_lens
 from netc.data.lens_patterns import lens_examples
@@ -60,7 +60,9 @@ def read_source(model: Model, ports: Mapping[LayerPort, tree.Name], report: Repo
     corpus = _without_uncodable(corpus, slotted, statements[-1], report)
     fitted = {port: _fitted(port, corpus, table, at, report) for port, at in ports.items()}
     report.stop_on_errors()
-    return Source(corpus, fitted, table)
+    taken = {NAME, SPELLING, SPLIT, *(column for port in fitted.values() for column in columns_of(port))}
+    others = {column: tuple(table.texts(column)) for column in table.columns if column not in taken}
+    return Source(replace(corpus, others=others), fitted, table)
 
 
 def _of_lens(

@@ -58,8 +58,11 @@ class Builder(Transformer[Token, Any]):
     def positive(self, sign: Token, value: Formula | Name) -> Formula:
         return _formula(value)
 
-    def import_(self, path: Token) -> tree.Import:
-        return tree.Import(self.name(path))
+    def import_(self, path: Token, for_another: bool | None) -> tree.Import:
+        return tree.Import(self.name(path), bool(for_another))
+
+    def for_another(self) -> bool:
+        return True
 
     def parameter(self, name: Name, value: Formula | Name) -> tree.Parameter:
         return tree.Parameter(name, _formula(value))
@@ -282,8 +285,8 @@ class Builder(Transformer[Token, Any]):
     def examples(self, settings: tuple[tree.Setting, ...]) -> tree.Examples:
         return tree.Examples(settings)
 
-    def task(self, name: Name, given: Any, wanted: Any, settings: Any) -> tree.Task:
-        return tree.Task(name, given, wanted, settings or ())
+    def task(self, name: Name, given: Any, wanted: Any, without: Any, settings: Any) -> tree.Task:
+        return tree.Task(name, given, wanted, without or (), settings or ())
 
     def shape(self, kind: Name, *arguments: Formula | Name | None) -> tree.Shape:
         return tree.Shape(kind, tuple(_formula(argument) for argument in arguments if argument))

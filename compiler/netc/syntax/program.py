@@ -84,9 +84,12 @@ def read_program(path: Path, loader: Loader, report: Report, corpus: Path | None
         statements = parse(file, report, known)
         for statement, span in statements:
             program.spans[id(statement)] = span
-            if isinstance(statement, tree.Import):
+            if isinstance(statement, tree.Import) and not statement.for_another:
                 follow(statement.path, path, index, [*trail, identity])
         program.statements += [statement for statement, _ in statements]
+        for statement, _ in statements if corpus else ():
+            if isinstance(statement, tree.Import) and statement.for_another:
+                follow(statement.path, path, index, [*trail, identity])
 
     def follow(name: tree.Name, importer: Path, index: int, trail: list[str]) -> None:
         path = loader.find(name.text, importer)

@@ -40,6 +40,7 @@ Condition = Name | Combination
 @frozen
 class Import:
     path: Name
+    for_another: bool  # whether it counts only with a command's corpus; it then comes after its file
 
 
 @frozen
@@ -341,6 +342,7 @@ class Task:
     name: Name
     given: tuple[Name, ...]
     wanted: tuple[Name, ...]
+    without: tuple[Name, ...]
     settings: tuple[Setting, ...]
 
 

@@ -8,7 +8,7 @@ from attrs import Factory, frozen
 from netc.base.errors import NetcError
 from netc.ir.alphabet import Word
 from netc.ir.arrays import NONE
-from netc.ir.groups import Blend, Maximum, Radial, ReadOut
+from netc.ir.groups import Blend, Maximum, Mix, Radial, ReadOut
 from netc.ir.network import Network
 from netc.ir.parameters import calculate
 from netc.ir.projections import Strongest
@@ -165,28 +165,28 @@ class RadialRule:
 
 
 class MixRule:
-    """Two outputs' log probabilities, or log odds, weighted by the gate and by one minus it."""
+    """Some outputs' log probabilities, or log odds: two weighted by a gate and by one minus it, or all alike."""
 
     def __init__(self, network: Network, index: int) -> None:
         self._index = index
-        self._first, self._second, self._gate = network.layout.senders(index)
+        self._outputs = network.layout.senders(index)
+        self._gate = self._outputs.pop() if network.groups[index].rule == Mix(gated=True) else NONE
         self._is_softmax = network.codings[network.groups[index].port].softmax
 
     def apply(self, batch: Batch, step: int) -> None:
         clock = batch.packing.clocks[self._index]
         edges = batch.tile.step_first[clock]
         rows = slice(edges[step], edges[batch.words.length[clock].max()])
-        share = batch.scalars[self._gate][batch.tile.member_of[clock, rows]].clip(0, 1)
-        a, b = (
-            batch.rows(index)[rows].astype(float).clip(1e-13, 1 - 1e-13)
-            for index in (self._first, self._second)
-        )
-        on = a**share * b ** (1 - share)
-        total = (
-            on.sum(axis=1, keepdims=True)
-            if self._is_softmax
-            else on + (1 - a) ** share * (1 - b) ** (1 - share)
-        )
+        shares = [np.array(1 / len(self._outputs))] * len(self._outputs)
+        if self._gate != NONE:
+            share = batch.scalars[self._gate][batch.tile.member_of[clock, rows]].clip(0, 1)
+            shares = [share, 1 - share]
+        given = [batch.rows(index)[rows].astype(float).clip(1e-13, 1 - 1e-13) for index in self._outputs]
+        on = np.prod([y**share for y, share in zip(given, shares, strict=True)], axis=0)
+        if self._is_softmax:
+            total = on.sum(axis=1, keepdims=True)
+        else:
+            total = on + np.prod([(1 - y) ** share for y, share in zip(given, shares, strict=True)], axis=0)
         batch.rows(self._index)[rows] = on / total
 
 

@@ -70,6 +70,10 @@ class Courses:
         place = np.full((len(self._uses), len(self.events), len(groups), 2), NONE, np.int64)
         pieces = [np.zeros(0, np.float32)]
         for index in self._network.task.ported:
+            if silenced := [number for number, use in enumerate(self._uses) if index in use.silent]:
+                size = len(self._network.layer_ports[groups[index].port].units)
+                place[silenced, :, index, INPUT] = sum(map(len, pieces))
+                pieces.append(np.zeros(padded(size), np.float32))
             for side, layers in ((INPUT, examples.inputs), (TARGET, examples.targets)):
                 takers = [
                     n for n, use in enumerate(self._uses) if index in (use.wanted if side else use.given)

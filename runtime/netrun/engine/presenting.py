@@ -219,14 +219,20 @@ class _Presentation:
             forward(graph, words, tile, self._objective, self._weights, members, stages, done)
             for output, found in measured.items():
                 measure(graph, words, tile, self._presenter.squared, output, done, stop, found)
-            steps = np.arange(done, stop)
-            is_still = measured[self._output][CHANGE, :, done:stop] < self._least_change
-            is_still &= (steps >= self._last["scored"][part, None]) & (steps < wanted[:, None])
+            is_still = self._is_still(part, measured[self._output][CHANGE, :, :stop])[:, done:]
+            is_still &= np.arange(done, stop) < wanted[:, None]
             is_new = is_still.any(axis=1) & (settled == 0)
             settled[is_new] = done + is_still.argmax(axis=1)[is_new]
             wanted[is_new] = np.maximum(self._due[part], words.length[0, part])[is_new]
             done, stop = stop, stop + max(8, self._presenter.ticks // 2)
         return settled
+
+    def _is_still(self, part: slice, change: Array) -> Array:
+        """By member and step. An output that has not begun to move has not settled, until its last event is over."""
+        steps = np.arange(change.shape[1])
+        is_moving = (change >= self._least_change) & (steps >= self._starts[part, None])
+        may_stop = np.logical_or.accumulate(is_moving, axis=1) | (steps >= self._due[part, None] - 1)
+        return np.asarray(may_stop & ~is_moving)
 
     def _note_time(self, name: str, part: slice, steps: Array, taken: Array) -> None:
         """A time counts from the last event's start. One that never came is the time at which the run was given up."""

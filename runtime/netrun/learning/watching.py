@@ -72,7 +72,7 @@ class Watcher:
         simulator = Simulator(replace(network, weights=so_far), Conditions(threads=weights.threads))
         found = []
         for each in self._sets:
-            for summary in summarised(scores(simulator, each), ["task", "set"]):
+            for summary in summarised(scores(simulator, each), ["task", "set"], network):
                 label = summary.pop("set")
                 is_own = each.name in network.corpus.sets or label == each.name
                 name = label if is_own else f"{each.name}: {label}"

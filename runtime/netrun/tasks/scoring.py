@@ -184,8 +184,9 @@ def _are_near(responses: Floats, targets: Floats, activation: Activation | None,
     return np.asarray(~(abs(responses - targets) >= criterion).any(axis=1))
 
 
-def summarised(rows: Iterable[Row], keys: Sequence[str]) -> list[Row]:
+def summarised(rows: Iterable[Row], keys: Sequence[str], network: Network) -> list[Row]:
     """A row for each combination of some columns. Its latency is that of the examples that were not wrong."""
+    outputs = [group.name for group in network.groups if group.is_output]
     groups = defaultdict(list)
     for row in rows:
         groups[tuple((key, row[key]) for key in keys if key in row)].append(row)
@@ -208,5 +209,8 @@ def summarised(rows: Iterable[Row], keys: Sequence[str]) -> list[Row]:
         ):
             if total := sum(row.get(whole, 0) for row in own):
                 summary[rate] = sum(row.get(part, 0) for row in own) / total
+        for output in outputs if len(outputs) > 1 else ():
+            if marks := [row[f"{output}_correct"] for row in own if row.get(f"{output}_correct") is not None]:
+                summary[f"{output}_accuracy"] = fmean(marks)
         summaries.append(summary)
     return summaries

@@ -35,7 +35,7 @@ class ExampleSet:
     name: str
     names: list[str]
     labels: list[str]  # the split that each is in, or else the set's name
-    cells: list[Cells]  # empty for one that is no word
+    cells: Sequence[Cells]  # empty for one that is no word
     accepted: dict[
         str, list[list[Word]]
     ]  # by an output's column: every word that is listed for the same input
@@ -108,9 +108,9 @@ def own_sets(network: Network) -> list[ExampleSet]:
         rows = _once_each(network, corpus.rows(name), alike)
         names, labels = [corpus.words[row] for row in rows], list(map(corpus.label, rows))
         accepted = _accepted(network, cells, alike, rows)
-        sets.append(
-            ExampleSet(name, names, labels, [cells[row] for row in rows], accepted, corpus.examples, rows)
-        )
+        own = [cells[row] for row in rows]
+        others = [{column: texts[row] for column, texts in corpus.others.items()} for row in rows]
+        sets.append(ExampleSet(name, names, labels, own, accepted, corpus.examples, rows, carried=others))
     return sets
 
 

@@ -1,6 +1,8 @@
 """`netrun.test` and `netrun.accuracy`: how a network of layers does on its corpus, or on a file of examples."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
+from operator import itemgetter
 
 import netc
 from netc.base import limits
@@ -52,17 +54,20 @@ def test(
         parameters=dict(parameters or {}), lesions=lesions, seed=seed, weights=weights, threads=threads
     )
     simulator = Simulator(network, conditions)
-    rows = [row for each in sets for row in scores(simulator, each, task, progress)]
-    own = tuple(dict.fromkeys([*_FIRST, *(column for row in rows for column in row)]))
-    others = [carried(cells, own) for cells in sets[0].carried]
-    for place, row in enumerate(rows if others else ()):
-        row |= others[place % len(others)]
-    headings = (
-        {"set": "set", **dict(zip(sets[0].carried[0], others[0], strict=True))} if others else {"set": "set"}
-    )
+    scored = [(each, scores(simulator, each, task, progress)) for each in sets]
+    rows = [row for _, own in scored for row in own]
+    columns = tuple(dict.fromkeys([*_FIRST, *(column for row in rows for column in row)]))
+    theirs = sets[0].carried[0] if sets[0].carried else {}
+    headings = dict(zip(theirs, carried(theirs, columns), strict=True))
+    for each, own in scored if headings else ():
+        for row, cells in zip(own, cycle(each.carried)):  # once for each task
+            row |= {headings[heading]: cell for heading, cell in cells.items()}
+    columns += tuple(headings.values())
+    headings["set"] = "set"
     keys = [headings[column_called(column, headings, "examples")] for column in by] or ["set"]
-    summary = {"sets": summarised(rows, ["task", *keys])}
-    return Table((*own, *(others[0] if others else ())), rows, simulator.provenance(), summary, TEST)
+    ordered = sorted(rows, key=itemgetter(*keys)) if by else rows
+    summary = {"sets": summarised(ordered, ["task", *keys], network)}
+    return Table(columns, rows, simulator.provenance(), summary, TEST)
 
 
 def accuracy(
@@ -79,7 +84,7 @@ def accuracy(
         raise NetcError(f"{network.name} has no corpus; netrun.evaluate scores the words that it knows")
     table = []
     for each in (*own_sets(network), *(read_set(network, path) for path in tests)):
-        for summary in summarised(scores(simulator, each), ["task"]):
+        for summary in summarised(scores(simulator, each), ["task"], network):
             row = {"set": each.name, **summary}
             if not network.layout.events:
                 row = {
