@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from netc.base.diagnostics import Report, SourceFile, Span
 from netc.base.errors import listing
+from netc.data.corpora import SPELLING
 from netc.ir.alphabet import Alphabet
 from netc.ir.coding import Coding
 from netc.ir.corpus import TRAINING, Corpus
@@ -16,7 +17,7 @@ _OPTIONS = {
     ("vc_clusters", "output"): ("open_bigrams", "stress", "end"),
     ("open_bigrams", "input"): (),
     ("symbols", "input"): ("stress", "end"),
-    ("symbols", "output"): ("stress", "end", "softmax", "ahead"),
+    ("symbols", "output"): ("stress", "end", "softmax", "ahead", "aligned"),
 }
 _OF_SEQUENCES = {kind for kind, _ in _OPTIONS}
 SLOTS, TOKENS, COLUMNS, UNITS = OF_EVENTS = ("slots", "tokens", "columns", "units")
@@ -79,9 +80,13 @@ def check_coding(
         )
     if kind == "vc_clusters" and not alphabet.vowels:
         report.error(written.kind.span, f"clusters need vowels, and the {alphabet.column} symbols have none")
-    if not is_input and "end" not in options:
+    if "aligned" in options and ("softmax" not in options or {"end", "ahead"} & set(options)):
+        hint = "write: with softmax, aligned"
+        report.error(options["aligned"].span, "an aligned output has softmax, and ends with its input", hint)
+    elif not is_input and not {"end", "aligned"} & set(options):
         report.error(written.kind.span, "an output needs an end unit, to know when to stop", "add: with end")
     flags: dict[str, Any] = {name: name in options for name in ("stress", "end", "softmax", "ahead")}
+    flags["along"] = SPELLING if "aligned" in options else ""
     is_whole = kind == "open_bigrams"
     return Coding(alphabet, role, kind == "vc_clusters", "open_bigrams" in options, whole=is_whole, **flags)
 

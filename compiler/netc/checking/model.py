@@ -1,6 +1,6 @@
 """The checked model: every name in it has a meaning, and the lowering builds a network from it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from attrs import frozen
@@ -11,6 +11,7 @@ from netc.checking.codings import coded_columns
 from netc.checking.events import check_events, declare_events
 from netc.checking.frames import check_plan
 from netc.checking.layers import Draft, check_layers, declare_layers
+from netc.checking.names import distinct
 from netc.checking.parameters import Parameters
 from netc.checking.parts import part_drafts, rewire
 from netc.checking.settings import (
@@ -53,7 +54,7 @@ _MAKE_POOLS = (
         tree.Version,
     ),
 )
-_NEED_LAYERS = (tree.Symbols, tree.Latency, tree.Score, tree.Replace, tree.Decide, tree.Reading)
+_NEED_LAYERS = (tree.Symbols, tree.Latency, tree.Score, tree.Replace, tree.Decide, tree.Reading, tree.Vote)
 _NEED_SLOTS = (tree.Slots, tree.Features)
 _NEED_SOUNDS = (tree.Sounds, tree.Archiphoneme, tree.Clusters, tree.Harmony, tree.Feature, tree.Slip)
 _NEED_POOLS = (tree.Dimension, tree.Context, tree.Forbid, tree.Compete)
@@ -107,6 +108,10 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
     chains = check_chains(program, layers, report)
     reading = _reading(program, layers, chains, report) if has_layers else ""
     spoken = _spoken_coding(layers, reading) if chains.plan else None
+    if chains.spoken and reading in layers and (coding := _spoken_coding(layers, reading)) and coding.along:
+        report.error(
+            chains.spoken.output.span, "a chain cannot speak an aligned output", "code it with 'end' instead"
+        )
     if chains.plan:
         check_plan(chains, chains.plan, report)
     if chains.sounds and (coding := _spoken_coding(layers, reading)) and (coding.ahead or not coding.softmax):
@@ -141,8 +146,11 @@ def check_model(program: Program, parts: Mapping[tree.Part, Network], report: Re
 
 
 def _reading(program: Program, layers: Mapping[str, Draft], chains: Chains, report: Report) -> str:
-    """The output that a chain speaks, or else the last."""
+    """The output that a chain speaks, or the first that votes, or else the last."""
     outputs = [name for name, draft in layers.items() if draft.is_output]
+    if voters := voters_of(program):
+        _check_voters(program, voters, outputs, layers, report)
+        return voters[0].text
     if chains.spoken:
         spoken = chains.spoken.output
         if spoken.text not in outputs:
@@ -152,6 +160,34 @@ def _reading(program: Program, layers: Mapping[str, Draft], chains: Chains, repo
         hint = "add one, as in: output said = symbols(spelling) with end from LAYER"
         report.error(program.start, "this model has no output", hint)
     return outputs[-1] if outputs else ""
+
+
+def voters_of(program: Program) -> tuple[tree.Name, ...]:
+    votes = program.all(tree.Vote)
+    return votes[-1].outputs if votes else ()
+
+
+def _check_voters(
+    program: Program,
+    voters: Sequence[tree.Name],
+    outputs: Collection[str],
+    layers: Mapping[str, Draft],
+    report: Report,
+) -> None:
+    kinds: set[tuple[object, bool, bool, type]] = set()
+    for name in distinct(report, "voter", voters).values():
+        if name.text not in outputs:
+            report.unknown(name.span, "output", name.text, outputs)
+        elif coding := _spoken_coding(layers, name.text):
+            kinds.add((coding.alphabet, coding.stress, coding.ahead, type(coding)))
+        else:
+            kinds.add((None, False, False, Coding))
+    if len(kinds) > 1 or any(kind is not Coding or not alphabet for alphabet, _, _, kind in kinds):
+        report.error(
+            voters[0].span, "voters say one column, symbol by symbol, and all with stress or all without"
+        )
+    if program.has(*_MAKE_POOLS):
+        report.error(voters[0].span, "pools take one output, so there can be no vote")
 
 
 def _spoken_coding(layers: Mapping[str, Draft], output: str) -> Coding | None:
@@ -206,8 +242,11 @@ def _warn_of_idle_symbols(program: Program, layers: Mapping[str, Draft], report:
 
 def _warn_of_replaced(program: Program, report: Report) -> None:
     """The last of these counts, so that a file can replace an imported one."""
-    for kind in (tree.Corpus, tree.Stimulus):
-        for earlier, later in pairwise(program.spans[id(statement)] for statement in program.all(kind)):
+    for kind in (tree.Corpus, tree.Stimulus, tree.Vote):
+        written = (
+            each for each in program.all(kind) if not (isinstance(each, tree.Corpus) and each.is_given)
+        )
+        for earlier, later in pairwise(program.spans[id(statement)] for statement in written):
             if earlier.file is later.file:
                 report.warn(
                     earlier, f"this has no effect, since line {later.line} replaces it", "remove one of them"

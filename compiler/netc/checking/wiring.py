@@ -35,6 +35,7 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
             report.warn(drafts[name].at.span, f"no output depends on '{name}'")
     for name, draft in drafts.items():
         _check_layer(name, draft, drafts, clocks, report)
+    _check_after_alignment(drafts, feeders, report)
     stages = _stages(feeders)
     for stage in stages:
         looped = [
@@ -47,6 +48,20 @@ def check_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
             title = f"{listing(stage, 'and')} feed each other, so they must step together, in one direction"
             report.error(drafts[stage[-1]].at.span, title)
     return Wiring(clocks, stages)
+
+
+def _check_after_alignment(
+    drafts: Mapping[str, Draft], feeders: Mapping[str, list[str]], report: Report
+) -> None:
+    """An aligned output is said a letter at a time, so what it feeds cannot wait for the word's end."""
+    aligned = {name for name, draft in drafts.items() if draft.coding and draft.coding.along}
+    for name, draft in drafts.items():
+        looks_ahead = draft.reverse or any(wire.timing in (Timing.LAST, Timing.ALL) for wire in draft.wires)
+        if looks_ahead and aligned.intersection(feeders[name]):
+            hint = "feed it the same step of a reversed layer"
+            report.error(
+                draft.at.span, f"'{name}' steps with an aligned output, so it cannot take a whole word", hint
+            )
 
 
 def check_event_wiring(drafts: Mapping[str, Draft], report: Report) -> Wiring:
@@ -142,7 +157,7 @@ def _order(drafts: Mapping[str, Draft], report: Report) -> list[str]:
 
 
 def _clock(draft: Draft, clocks: Mapping[str, Clock], served: list[Clock]) -> Clock:
-    if draft.coding and not draft.coding.ahead:
+    if draft.coding and not draft.coding.follows_input:
         return draft.coding
     stepping = (
         clocks.get(wire.layer) for wire in draft.wires if wire.timing in (Timing.SAME, Timing.PREVIOUS)
@@ -169,7 +184,17 @@ def _check_layer(
             report.error(
                 draft.at.span, f"'{name}' predicts the next symbol, but does not step with its input", hint
             )
-    elif clock and clock.ahead:
+    elif draft.coding and draft.coding.along:
+        if (
+            not clock
+            or clock.role != "input"
+            or clock.clusters
+            or clock.whole
+            or clock.alphabet.column != draft.coding.along
+        ):
+            hint = f"feed it, step by step, from an input symbols({draft.coding.along})"
+            report.error(draft.at.span, f"'{name}' is aligned, but does not step with the letters", hint)
+    elif clock and clock.follows_input:
         report.error(draft.at.span, f"'{name}' has no input to step with")
     if draft.reverse and not isinstance(draft.rule, rules.Dropout) and not (clock and clock.role == "input"):
         report.error(draft.at.span, f"'{name}' {_described(clock)}, and only an input can be read in reverse")

@@ -1,6 +1,6 @@
 """How a word becomes a sequence of patterns over units, and how activations become a word again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Literal
@@ -21,6 +21,10 @@ _EDGE = "#"  # of a word, in the name of an open bigram
 Chunk = Word  # the symbols of one step
 
 
+def _name_of(share: Chunk) -> str:
+    return "+".join(share) or "<silent>"
+
+
 class Coding(Variant, frozen=True, dict=True):
     alphabet: Alphabet
     role: Literal["input", "output"]
@@ -31,12 +35,23 @@ class Coding(Variant, frozen=True, dict=True):
     softmax: bool = False  # one unit is on at a time, so a stressed vowel is a unit and the end is a step
     ahead: bool = False  # each step's target is the next symbol
     units: tuple[str, ...] = ()
-    groups: tuple[Word, ...] = ()  # the consonant groups that decoding chooses among
+    groups: tuple[Word, ...] = ()  # the consonant groups, or the shares, that decoding chooses among
     longest: int = 0  # the steps of the longest training word
     whole: bool = False  # a word is one step: its open bigrams, and its first and last symbols
+    along: str = ""  # the column of the input that it steps with, saying each symbol's share of the word
+
+    @property
+    def follows_input(self) -> bool:
+        return self.ahead or bool(self.along)
 
     def check(self) -> None:
         self.alphabet.check()
+        if self.along:
+            require(
+                self.softmax and self.units == tuple(map(_name_of, self.groups)) != (),
+                "a coding has the wrong units",
+            )
+            return
         require(
             self.units[: len(self._fixed_units)] == self._fixed_units != (), "a coding has the wrong units"
         )
@@ -67,6 +82,11 @@ class Coding(Variant, frozen=True, dict=True):
         }
         units = (*self._fixed_units, *sorted(extra))
         return replace(self, units=units, groups=tuple(sorted({(), *groups}))).with_longest(words)
+
+    def with_shares(self, shares: Iterable[Word]) -> "Coding":
+        """A coding that goes along an input, with a unit for each share that a training word's symbol has."""
+        groups = tuple(sorted(set(shares)))
+        return replace(self, units=tuple(map(_name_of, groups)), groups=groups)
 
     def with_longest(self, words: Sequence[Word]) -> "Coding":
         """Only an output needs to know."""
@@ -102,7 +122,7 @@ class Coding(Variant, frozen=True, dict=True):
     def _names(self, chunk: Chunk) -> Iterator[str]:
         vowels = self.alphabet.vowel_of
         if self.softmax:
-            yield from chunk
+            yield from [_name_of(chunk)] if self.along else chunk
             return
         plain = self.alphabet.without_stress(chunk)
         yield from plain
@@ -175,6 +195,10 @@ class Coding(Variant, frozen=True, dict=True):
         A cluster has a vowel if one reaches the threshold.
         """
         alphabet = self.alphabet
+        if self.along:
+            return [self.groups[unit] for unit in activations.argmax(axis=1).tolist()], np.zeros(
+                len(activations), bool
+            )
         if self.softmax:
             best = activations.argmax(axis=1)
             return [() if self.units[unit] == END else (self.units[unit],) for unit in best.tolist()], (

@@ -114,6 +114,8 @@ def _coding(coding: LayerPort) -> list[object]:
     symbols = [alphabet.column, alphabet.vowels, alphabet.consonants]
     if alphabet.by_letter:
         symbols.append("by letter")
+    if coding.along:
+        symbols.append(f"along {coding.along}")
     if coding.whole:
         return [*symbols, "open_bigrams"]
     return [

@@ -82,3 +82,4 @@ class Task(Record, frozen=True):
     ported: tuple[
         int, ...
     ] = ()  # the inputs and outputs in the source's order, by which an example file counts
+    voters: tuple[int, ...] = ()  # outputs that each read a word, of which the first is `reading`

@@ -173,6 +173,12 @@ def _steps_with_its_port(network: Network, index: int) -> bool:
     if isinstance(network.layer_ports[port], Slotted | Vectors) or not isinstance(clock, Symbols):
         return isinstance(network.layer_ports[port], Slotted | Vectors) and isinstance(clock, Events)
     own, other = network.codings[port], network.codings[clock.port]
+    if own.along:
+        return (
+            other.alphabet.column == own.along
+            and other.role == "input"
+            and not (other.clusters or other.whole)
+        )
     return port == clock.port or (own.ahead and not other.clusters and own.alphabet == other.alphabet)
 
 
@@ -295,7 +301,8 @@ def _check_ports(network: Network) -> None:
         match port:
             case Coding():
                 port.check()
-                require(port.alphabet.column in network.corpus.columns, "a coding has no column")
+                columns = {port.alphabet.column, port.along or port.alphabet.column}
+                require(columns <= set(network.corpus.columns), "a coding has no column")
             case Vectors():
                 port.check()
             case Morphology():
@@ -323,7 +330,9 @@ def _check_task(network: Network) -> None:
     require_indices("outputs", task.reading, len(layers), optional=not layers)
     if layers:
         reading = network.groups[task.reading]
-        require(reading.port != NONE and not reading.is_input, "there is no output")
+        require_indices("voters", task.voters, len(layers))
+        for output in (reading, *(network.groups[voter] for voter in task.voters)):
+            require(output.port != NONE and not output.is_input, "there is no output")
         require(
             (network.corpus.rows() or network.layout.events) and (task.latency or network.ticks.states),
             "it has no training words, or no latency",

@@ -9,12 +9,13 @@ from netc.checking.codings import report_lost_words
 from netc.checking.corpus import check_corpus, corpus_table
 from netc.checking.events import check_uses
 from netc.checking.layers import Draft, Wire
-from netc.checking.model import Model
+from netc.checking.model import Model, voters_of
 from netc.checking.names import restated
 from netc.checking.settings import THRESHOLD, known_settings
 from netc.checking.symbols import check_mergers
 from netc.checking.training import with_frozen, with_only
 from netc.checking.wiring import Wiring, check_event_wiring, check_wiring
+from netc.data.aligning import shares_of
 from netc.ir import groups as rules
 from netc.ir.arrays import NONE
 from netc.ir.coding import Coding
@@ -68,7 +69,8 @@ def with_layers(network: Network, model: Model, report: Report) -> Network:
     _check_sizes(network, model, report)
     report.stop_on_errors()
     if not model.events:
-        return replace(network, task=task)
+        voters = tuple(places[name.text] for name in voters_of(model.program))
+        return replace(network, task=replace(task, voters=voters))
     ported = tuple(places[name] for name, draft in drafts.items() if draft.port)
     return with_examples(
         replace(network, task=replace(task, uses=uses, ported=ported)), model, source, report
@@ -191,7 +193,10 @@ def _fitted(
                 title = f"this part codes the {coding.alphabet.column} with other units than an earlier one"
                 report.error(part.name.span, title)
     for coding, at in codings.items():
-        if coding not in known:
+        if coding not in known and coding.along:
+            shares = shares_of(coding, corpus, corpus.rows())
+            known[coding] = coding.with_shares(share for word in shares for share in word)
+        elif coding not in known:
             known[coding] = coding.fitted(corpus.symbols(coding.alphabet.column, corpus.rows()))
             report_lost_words(known[coding], corpus, at.span, report)
     return tuple(known[coding] for coding in codings)

@@ -58,11 +58,14 @@ class Builder(Transformer[Token, Any]):
     def positive(self, sign: Token, value: Formula | Name) -> Formula:
         return _formula(value)
 
-    def import_(self, path: Token, for_another: bool | None) -> tree.Import:
-        return tree.Import(self.name(path), bool(for_another))
+    def import_(self, path: Token) -> tree.Import:
+        return tree.Import(self.name(path))
 
-    def for_another(self) -> bool:
-        return True
+    def stand_in(self, path: Token) -> tree.StandIn:
+        return tree.StandIn(self.name(path))
+
+    def vote(self, outputs: tuple[Name, ...]) -> tree.Vote:
+        return tree.Vote(outputs)
 
     def parameter(self, name: Name, value: Formula | Name) -> tree.Parameter:
         return tree.Parameter(name, _formula(value))

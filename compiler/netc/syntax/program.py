@@ -82,14 +82,15 @@ def read_program(path: Path, loader: Loader, report: Report, corpus: Path | None
         program.numbers[file] = index
         program.paths[file] = path
         statements = parse(file, report, known)
+        stand_ins = [statement for statement, _ in statements if isinstance(statement, tree.StandIn)]
+        if corpus and stand_ins and importer == NONE:
+            follow(stand_ins[-1].path, path, index, [identity])
+            return
         for statement, span in statements:
             program.spans[id(statement)] = span
-            if isinstance(statement, tree.Import) and not statement.for_another:
+            if isinstance(statement, tree.Import):
                 follow(statement.path, path, index, [*trail, identity])
         program.statements += [statement for statement, _ in statements]
-        for statement, _ in statements if corpus else ():
-            if isinstance(statement, tree.Import) and statement.for_another:
-                follow(statement.path, path, index, [*trail, identity])
 
     def follow(name: tree.Name, importer: Path, index: int, trail: list[str]) -> None:
         path = loader.find(name.text, importer)

@@ -40,7 +40,18 @@ Condition = Name | Combination
 @frozen
 class Import:
     path: Name
-    for_another: bool  # whether it counts only with a command's corpus; it then comes after its file
+
+
+@frozen
+class StandIn:
+    """A source to read in the place of this one, if a command gives it another corpus."""
+
+    path: Name
+
+
+@frozen
+class Vote:
+    outputs: tuple[Name, ...]
 
 
 @frozen

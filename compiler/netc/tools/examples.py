@@ -41,9 +41,8 @@ def copy_example(name: str, folder: PathLike = ".") -> list[Path]:
 def _sources(path: Path) -> Iterator[tuple[Path, str]]:
     program = read_program(path, Loader(), Report())
     yield from ((path, file.text) for file, path in program.paths.items())
-    for later in program.all(tree.Import):
-        if later.for_another and (found := program.locate(later.path, Report())):
-            yield found, read_text(found)
+    for stand_in in program.all(tree.StandIn):
+        yield from _sources(program.locate(stand_in.path, Report()) or path)
     for table in program.all(tree.Table):
         found = program.locate(table.path, Report())
         if found and found.is_relative_to(bundled_folder()):  # a bundled corpus is found from anywhere

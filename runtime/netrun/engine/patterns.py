@@ -26,10 +26,11 @@ def code_words(
     symbols: Mapping[int, Sequence[Word]],
     names: Sequence[str] | None,
     places: int = 1,
+    shares: Mapping[int, Sequence[Sequence[Word]]] | None = None,
 ) -> Sequences:
     """The words' patterns in the codings that `symbols` has. In the others they have no steps.
 
-    `names` start their dropout and noise, if there is any.
+    `names` start their dropout and noise, if there is any. `shares` are the steps of the outputs that are aligned.
     """
     count = len(symbols[min(symbols)])
     patterns: list[tuple[int, ...]] = []
@@ -39,8 +40,7 @@ def code_words(
         coding = codings[index]
         start = len(patterns)
         lengths = []
-        for word in words:
-            *chunks, last = coding.chunks(word)
+        for *chunks, last in shares[index] if shares and index in shares else map(coding.chunks, words):
             patterns += [coding.pattern(chunk, False) for chunk in chunks]
             patterns.append(coding.pattern(last, True))
             lengths.append(len(chunks) + 1)

@@ -25,7 +25,8 @@ from netrun.engine.presenting import Presenter
 from netrun.engine.responses import Outcome, Readings, Responses, merged
 from netrun.engine.ticking import Playback, Ticker
 from netrun.engine.trials import Runs, Showing, Trial, Trials
-from netrun.engine.unrolling import Unroller, input_ports, needed_groups
+from netrun.engine.unrolling import Unroller, read_ports
+from netrun.engine.voting import Voters
 from netrun.kernels.arrays import Array
 from netrun.provenance import chosen_seed, provenance
 
@@ -39,7 +40,7 @@ class Kept:
 
     ticker: Callable[[frozenset[int], int], Ticker] | None = None  # of the intact network, by stems and words
     weights: dict[object, Found] = Factory(dict)  # these two hold only the latest
-    unrollers: dict[tuple[object, ...], Unroller] = Factory(dict)
+    unrollers: dict[tuple[object, ...], Unroller | Voters] = Factory(dict)
 
 
 class Simulator:
@@ -144,7 +145,7 @@ class Simulator:
         asked: Mapping[int, Array] | None = None,
     ) -> Readings:
         """The layers alone."""
-        ports = input_ports(self.network, needed_groups(self.network))
+        ports = read_ports(self.network)
         symbols = {port: [showing.symbols[port] for showing in showings if showing] for port in ports}
         if self.network.layout.events:
             return self.presenter.read(symbols, probes, run, progress)
@@ -191,12 +192,13 @@ class Simulator:
         return self._made
 
     @property
-    def _unroller(self) -> Unroller:
+    def _unroller(self) -> Unroller | Voters:
         lesions = self.conditions.lesions
         settings = (self.values[name] for name in self.network.layer_settings)
         key = (lesions, lesions and self.seed, self.conditions.weights, self.conditions.threads, *settings)
         kept = self._kept.unrollers
-        unroller = kept.get(key) or Unroller(self._damage, self.values, self.conditions.threads)
+        kind = Voters if self.network.task.voters else Unroller
+        unroller = kept.get(key) or kind(self._damage, self.values, self.conditions.threads)
         # The latest lesioned one is kept beside the latest intact one, since they take turns.
         self._kept.unrollers = {other: kept[other] for other in kept if bool(other[0]) != bool(lesions)} | {
             key: unroller

@@ -35,12 +35,19 @@ _SPARE_STEPS = 4
 Symbols = Mapping[int, Sequence[Word]]  # each word, at each input port
 
 
-def needed_groups(network: Network) -> set[int]:
-    """The layers that a reading, a measure or a pool depends on."""
+def needed_groups(network: Network, reading: int | None = None) -> set[int]:
+    """The layers that an output, by default the one that is read, or a measure or a pool depends on."""
     scalars = [index for index, group in enumerate(network.groups) if isinstance(group.rule, Sum | Maximum)]
     driving = [p.sender for p in network.projections if isinstance(p.form, Strongest)]
     whole = [index for index, group in enumerate(network.groups) if network.layout.takes_whole_words(group)]
-    return network.layout.feeders([network.task.reading, *scalars, *driving, *whole])
+    return network.layout.feeders(
+        [network.task.reading if reading is None else reading, *scalars, *driving, *whole]
+    )
+
+
+def read_ports(network: Network) -> list[int]:
+    """The inputs that a word must be given at."""
+    return input_ports(network, needed_groups(network) | network.layout.feeders(network.task.voters))
 
 
 def input_ports(network: Network, groups: Iterable[int]) -> list[int]:
@@ -63,10 +70,15 @@ def step_measures(activations: Floats, threshold: float, is_softmax: bool) -> Ar
 
 
 class Unroller:
-    """With `only`, it runs just that layer and what it depends on, and says nothing."""
+    """With `only`, it runs just that layer and what it depends on, and says nothing. `reading` is a voter."""
 
     def __init__(
-        self, damage: Damage, values: Mapping[str, float], threads: int, only: int | None = None
+        self,
+        damage: Damage,
+        values: Mapping[str, float],
+        threads: int,
+        only: int | None = None,
+        reading: int | None = None,
     ) -> None:
         self._network = network = damage.network
         self._packing = packing = Packing(network, values, _TILE_ROWS, learning=False)
@@ -79,10 +91,10 @@ class Unroller:
             packing.graph.shared[:] = False
         self._threshold = list(values.values())[network.task.threshold]
         self._speaks = only is None
-        self._reading = reading = network.task.reading
+        self._reading = reading = network.task.reading if reading is None else reading
         self._port = network.groups[reading].port
         self._coding = network.codings[self._port]
-        self._groups = needed_groups(network) if only is None else network.layout.feeders([only])
+        self._groups = needed_groups(network, reading) if only is None else network.layout.feeders([only])
         self._outputs = {"": reading} | {
             f"{network.groups[index].name}.": index
             for index in sorted(network.layout.feeders([reading]))
@@ -172,6 +184,9 @@ class Unroller:
     def _read_tile(self, batch: Batch, probes: Collection[int]) -> Readings:
         groups, clocks = self._network.groups, self._packing.clocks
         generated = {i for i in self._groups if not self._coding.ahead and clocks[i] == clocks[self._reading]}
+        if self._coding.along:  # the rest need the whole word first
+            feeders = self._network.layout.feeders
+            generated = {i for i in generated if any(groups[feeder].is_output for feeder in feeders([i]))}
         self._run(batch, self._groups - generated)
         readings = (
             self._say(batch, generated) if self._speaks else Readings([], np.ones(len(batch), bool), {})
@@ -198,6 +213,7 @@ class Unroller:
         said: list[Word] = [()] * len(batch)
         ended = np.zeros(len(batch), bool)
         live = np.arange(len(batch))
+        letters = words.length[clock].copy()  # for an output that steps with its input
         step = 0
         while len(live):
             if generated:
@@ -209,10 +225,13 @@ class Unroller:
             chunks, ends = coding.decode(outputs[self._reading][rows], self._threshold)
             if generated:  # what was said is the next step's `previous` output
                 patterns = [coding.pattern(chunk, False) for chunk in chunks]
-                words.units[words.first[clock, live] + step] = pattern_table(patterns, words.units.shape[1])
+                words.units[words.first[self._port, live] + step] = pattern_table(
+                    patterns, words.units.shape[1]
+                )
             else:
                 chunks = [chunk or (WORD_END,) for chunk in chunks]
-                ends = words.length[clock, live] == step + 1
+            if coding.follows_input:
+                ends = letters[live] == step + 1
             for member, chunk in zip(live.tolist(), chunks, strict=True):
                 said[member] += chunk
             ended[live] = ends

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from netc.data.aligning import shares_of
 from netc.ir.network import TICKS, Network
 from netc.ir.recipe import Phase
 from netrun.engine.events import Courses, usual_use
@@ -35,4 +36,7 @@ def material_of(network: Network, values: Mapping[str, float]) -> Material:
     chunks = dict(zip(rows, map(leading.chunks, corpus.symbols(leading.alphabet.column, rows)), strict=True))
     rows.sort(key=chunks.__getitem__)
     symbols = {index: corpus.symbols(coding.alphabet.column, rows) for index, coding in enumerate(codings)}
-    return Material(rows, {1: code_words(codings, symbols, [corpus.words[row] for row in rows])})
+    shares = {index: shares_of(coding, corpus, rows) for index, coding in enumerate(codings) if coding.along}
+    return Material(
+        rows, {1: code_words(codings, symbols, [corpus.words[row] for row in rows], shares=shares)}
+    )

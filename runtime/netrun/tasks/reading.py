@@ -17,7 +17,7 @@ from netc.ir.task import CORRECT, OTHER
 from netrun.engine.responses import Outcome
 from netrun.engine.simulator import Simulator
 from netrun.engine.trials import Showing
-from netrun.engine.unrolling import WORD_END, input_ports, needed_groups
+from netrun.engine.unrolling import WORD_END, read_ports
 from netrun.tasks import slips
 from netrun.tasks.alignment import Alignment, Spoken
 from netrun.tasks.experience import Experience
@@ -26,7 +26,7 @@ from netrun.tasks.task import Task, refuse_competitor
 
 
 def require_words(network: Network) -> None:
-    inputs = input_ports(network, needed_groups(network))
+    inputs = read_ports(network)
     ports = [network.layer_ports[port] for port in (*inputs, network.groups[network.task.reading].port)]
     if not inputs or not all(isinstance(port, Coding) for port in ports):
         raise NetcError(
@@ -41,7 +41,7 @@ class Reading(Task):
         self.slip_columns = ("kind", "unit") if network.task.slips else ()
         self.categories = slips.categories(network.task.slips)
         self.output = network.codings[network.groups[network.task.reading].port]
-        self.ports = input_ports(network, needed_groups(network))
+        self.ports = read_ports(network)
         self._corpus = network.corpus
         self._phonology = network.port(Phonology)
 

@@ -21,7 +21,7 @@ from netc.ir.examples import Examples
 from netc.ir.network import Network
 from netc.ir.slots import Slotted
 from netc.ir.vectors import Tokens
-from netrun.engine.unrolling import input_ports, needed_groups
+from netrun.engine.unrolling import read_ports
 
 _MOST_READINGS = 100  # that count for one input
 
@@ -47,7 +47,7 @@ class ExampleSet:
 
 def _input_columns(network: Network) -> list[str]:
     """Those of the words that decide what an output should be; none, if anything but words has a part in that."""
-    ports = [network.layer_ports[port] for port in input_ports(network, needed_groups(network))]
+    ports = [network.layer_ports[port] for port in read_ports(network)]
     codings = [port for port in ports if isinstance(port, Coding)]
     return list(dict.fromkeys(coding.alphabet.column for coding in codings)) if codings == ports else []
 
