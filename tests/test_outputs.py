@@ -44,6 +44,9 @@ WRITERS = {
     ("name", "output"): (f"{NAME} -o", ".xlsx"),
     ("name", "activations"): (f"{NAME} --layer plan --activations", ".csv"),
     ("name", "view"): (f"{NAME} --view", ".html"),
+    ("test", "output"): ("netrun test model.net --weights other.bin -o", ".csv"),
+    ("test", "activations"): ("netrun test plaut --examples words.csv --layer hidden --activations", ".csv"),
+    ("weights", "output"): ("netc weights model.net -o", ".csv"),
     ("decide", "output"): ("netrun decide decider.net --words words.csv -o", ".csv"),
     ("evaluate", "output"): (f"{EVALUATE} -o", ".csv"),
     ("evaluate", "items"): (f"{EVALUATE} --items", ".xlsx"),
@@ -102,7 +105,7 @@ def test_every_output_option_is_listed_here():
         for name, hint in typing.get_type_hints(info.callback, include_extras=True).items():
             if "Path" in str(hint) and hint.__metadata__[0].callback is not is_input:
                 found.add((info.callback.__name__, name))
-    assert found == set(WRITERS)
+    assert found == {*WRITERS, ("weights", "export")}  # a folder, which has a test of its own
 
 
 def is_read(line, victim):

@@ -87,6 +87,8 @@ def results(models=MODELS):
             ]
         elif model == "interactive_activation":
             found = recognition(network)
+        elif network.layout.events:
+            found = examples(model, network)
         elif model in PRIMED:
             found = priming(model, network)
         elif "layer" in netc.inspect(network).columns:
@@ -205,6 +207,19 @@ def reading(model, network):
         yield measure, read(words[:2], latency=measure)
     for method in METHODS:
         yield method, read(words[:2], lesions=[f"{place}:{method}:0.3"], seed=3)
+
+
+def examples(model, network):
+    yield (
+        "gradients",
+        gradients(model, network, netrun.train(network, seed=1, updates=3, threads=1, save=False)),
+    )
+    for name, lesions in (
+        ("errors", []),
+        ("lesioned", [f"{netc.inspect(network)['layer'][-1]}:remove_links:0.3"]),
+    ):
+        table = netrun.test(network, lesions=lesions, seed=3)
+        yield name, {"error": np.array(table["error"][:200])}
 
 
 def activations(network, words, layers):

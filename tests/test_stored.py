@@ -130,7 +130,11 @@ def described(kind, definitions):
             if cls not in definitions:
                 lines = definitions[cls] = [f"{cls.__name__} (tagged {tag})" if tag else cls.__name__]
                 for field in fields:
-                    annotation = cls.__annotations__[field.name]
+                    annotation = next(
+                        c.__annotations__[field.name]
+                        for c in cls.__mro__
+                        if field.name in vars(c).get("__annotations__", ())
+                    )
                     text = f"  {field.encode_name}: {of(field.type)[0]}"
                     lines.append(text + {Ints: " of int32", Floats: " of float32"}.get(annotation, ""))
             return cls.__name__

@@ -89,7 +89,13 @@ def weights(
         Path | None, typer.Option(metavar="FOLDER", help="Write a table for each projection.")
     ] = None,
     tables: Annotated[
-        Path | None, typer.Option("--import", metavar="FOLDER", help="Make a weights file from such tables.")
+        Path | None,
+        typer.Option(
+            "--import",
+            callback=terminal.is_input,
+            metavar="FOLDER",
+            help="Make a weights file from such tables.",
+        ),
     ] = None,
     weights: Annotated[
         Path | None,

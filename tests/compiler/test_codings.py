@@ -73,8 +73,11 @@ def test_bad_corpus_rows_are_reported_by_word_and_line(german):
     with pytest.raises(netc.CompileError) as caught:
         german()
     assert [d.title.partition(": ")[0] for d in caught.value.diagnostics] == [
-        f"german.tsv:{line}, the word '{word}'" for line, word in ((15, "Hals"), (16, "Aal"), (17, "Alt"))
+        "german.tsv has spelling symbols that are not declared",
+        "german.tsv:16, the word 'Aal'",
+        "german.tsv:17, the word 'Alt'",
     ]
+    assert caught.value.diagnostics[0].title.endswith("H ('Hals', line 15)")
 
 
 def test_a_corpus_without_frequencies_or_splits(german):

@@ -20,8 +20,11 @@ def check_symbols(program: Program, coded: Collection[str], report: Report) -> d
         return alphabets
     is_given = corpora[-1].is_given
     doubtful = [column for column in coded if is_given or column not in alphabets]
-    # If the table cannot be read, that is reported once, when the corpus is.
-    table = corpus_table(program, coded, Report()) if doubtful else None
+    # Where some symbols are declared, a column that has none is more likely misspelt, and its layer says so.
+    own = Report() if alphabets and not is_given else report
+    table = corpus_table(program, coded, own) if doubtful else None
+    if doubtful and not table and own is report:
+        report.stop_on_errors()
     for column in doubtful if table else ():
         assert table
         cells = table.texts(column)

@@ -51,7 +51,7 @@ def _fingerprint(network: Network, values: Mapping[str, float]) -> Fingerprint:
             frozen.append(group.name)
         if group.port != NONE:
             alphabet, role, *flags = astuple(network.codings[group.port])[:8]
-            codings.append((group.name, (astuple(alphabet), role, *flags, (), ())))
+            codings.append((group.name, (astuple(alphabet)[:6], role, *flags, (), ())))
         for projection in layout.incoming[index]:
             if isinstance(projection.form, Dense):
                 spreads.append((projection.form.block, numbers.get(projection.form.spread)))

@@ -213,4 +213,5 @@ def summarised(rows: Iterable[Row], keys: Sequence[str], network: Network) -> li
             if marks := [row[f"{output}_correct"] for row in own if row.get(f"{output}_correct") is not None]:
                 summary[f"{output}_accuracy"] = fmean(marks)
         summaries.append(summary)
-    return summaries
+    splits = {split: place for place, split in enumerate(network.corpus.splits)}  # in the source's order
+    return sorted(summaries, key=lambda summary: splits.get(summary.get("set", ""), len(splits)))
