@@ -13,7 +13,7 @@ from netc.base.errors import NetcError, listing
 from netc.base.files import digest
 from netc.base.tables import InputTable
 from netc.checking.names import distinct
-from netc.data.corpora import HEADINGS, NAME, SPLIT, naming_column, read_corpus
+from netc.data.corpora import HEADINGS, SPLIT, naming_column, read_corpus
 from netc.ir.alphabet import Alphabet
 from netc.ir.arrays import NONE, Floats, Ints, floats, ints
 from netc.ir.corpus import FREQUENCY, TRAINING, Corpus
@@ -40,7 +40,7 @@ def corpus_table(
         path = program.locate(statement.path, report)
         if path is None:
             return None
-        table = read_corpus(path, [*columns, SPLIT] if named else columns, [NAME, *optional])
+        table = read_corpus(path, [*columns, SPLIT] if named else columns, optional)
     except NetcError as error:
         report.error(statement.path.span, str(error))
         return None
@@ -62,7 +62,7 @@ def check_corpus(
     errors = len(report.errors)
     span = statement.path.span
     columns = {alphabet.column: alphabet for alphabet in alphabets}
-    naming = naming_column(table, [*columns, *named_by])
+    naming = naming_column(table, [*named_by, *columns])
     words = tuple(table.texts(naming) if naming else map(str, range(1, len(table.records) + 1)))
     symbols = {name: _symbols(table, words, alphabet, span, report) for name, alphabet in columns.items()}
     numbers = _numbers(table, words, statement, variables, report)

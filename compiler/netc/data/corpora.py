@@ -7,11 +7,12 @@ from pathlib import Path
 
 from netc.base.errors import NetcError, normal
 from netc.base.files import WORKBOOK_SUFFIXES, PathLike, decoded, read_bytes
-from netc.base.headers import ColumnError
+from netc.base.headers import ColumnError, heading_key
 from netc.base.tables import InputTable, Record, read_table
 from netc.data.transcriptions import is_arpabet
 
-SPELLING, PRONUNCIATION, SPLIT, NAME = "spelling", "pronunciation", "split", "example"
+SPELLING, PRONUNCIATION, SPLIT = "spelling", "pronunciation", "split"
+NAMES = ("example", "name", "item", "id")  # headings of a column that names examples
 
 # Other headings that users give these columns.
 HEADINGS = {
@@ -40,9 +41,10 @@ def read_corpus(path: PathLike, required: Collection[str], optional: Iterable[st
         raise
 
 
-def naming_column(table: InputTable, coded: Iterable[str]) -> str | None:
-    """The one by which a row is known."""
-    return next((column for column in (NAME, SPELLING, *coded) if column in table.columns), None)
+def naming_column(table: InputTable, candidates: Iterable[str]) -> str | None:
+    """The one by which a row is known: its spelling, or else the first of some that the table has."""
+    columns = {heading_key(column): column for column in reversed(table.columns)}
+    return next((columns[key] for key in map(heading_key, (SPELLING, *candidates)) if key in columns), None)
 
 
 def _entries(

@@ -13,7 +13,7 @@ from netc.base.tables import InputTable, Record
 from netc.checking.codings import report_lost_words
 from netc.checking.corpus import UNCODABLE, check_corpus, corpus_table
 from netc.checking.model import Model
-from netc.data.corpora import NAME, SPELLING, SPLIT
+from netc.data.corpora import NAMES, SPLIT, naming_column
 from netc.data.edges import edges_of
 from netc.data.lens import ExampleFile, is_example_file, read_lens
 from netc.data.lens_patterns import lens_examples
@@ -54,13 +54,17 @@ def read_source(model: Model, ports: Mapping[LayerPort, tree.Name], report: Repo
     slotted = {port: at for port, at in ports.items() if isinstance(port, Slotted)}
     sentences = [port.column for port in ports if isinstance(port, Tokens)]
     alphabets = (port.alphabet for port in slotted)
-    corpus = check_corpus(statements[-1], table, alphabets, variables, report, sentences)
+    corpus = check_corpus(statements[-1], table, alphabets, variables, report, [*NAMES, *sentences])
     report.stop_on_errors()
     assert corpus
     corpus = _without_uncodable(corpus, slotted, statements[-1], report)
     fitted = {port: _fitted(port, corpus, table, at, report) for port, at in ports.items()}
     report.stop_on_errors()
-    taken = {NAME, SPELLING, SPLIT, *(column for port in fitted.values() for column in columns_of(port))}
+    taken = {
+        naming_column(table, NAMES),
+        SPLIT,
+        *(column for port in fitted.values() for column in columns_of(port)),
+    }
     others = {column: tuple(table.texts(column)) for column in table.columns if column not in taken}
     return Source(replace(corpus, others=others), fitted, table)
 
@@ -84,10 +88,11 @@ def _of_lens(
     except NetcError as error:
         report.error(statement.path.span, str(error))
         report.stop_on_errors()
-    records = [Record(0, {NAME: each.name, FREQUENCY: repr(each.frequency)}) for each in file.examples]
-    table = InputTable(file.name, ",", 0, {NAME: NAME, FREQUENCY: FREQUENCY}, records, Counter(), [NAME])
+    name = NAMES[0]
+    records = [Record(0, {name: each.name, FREQUENCY: repr(each.frequency)}) for each in file.examples]
+    table = InputTable(file.name, ",", 0, {name: name, FREQUENCY: FREQUENCY}, records, Counter(), [name])
     quiet = Report(report.errors, report.warnings)
-    corpus = check_corpus(statement, table, (), model.parameters.columns, quiet)
+    corpus = check_corpus(statement, table, (), model.parameters.columns, quiet, NAMES)
     report.stop_on_errors()
     assert corpus
     report.tables.append(file.account())

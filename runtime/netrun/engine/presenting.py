@@ -241,7 +241,7 @@ class _Presentation:
         self._result.measures[name][part] = ticks / self._presenter.ticks
 
     def _reached(self, tile: Tile, part: slice, final: Floats) -> Array:
-        """The first step with every unit within the criterion of its target or, for a typed word, of its reading."""
+        """The step from which every unit stays within the criterion of its target or, for a typed word, of its reading."""
         network = self._presenter.network
         port = network.layer_ports[network.groups[self._output].port]
         if self._targets:
@@ -256,9 +256,10 @@ class _Presentation:
             zip(self._starts[part], self._words.length[0, part], strict=True)
         ):
             misses = abs(rows[tile.row_of[0, member, start:stop]] - goals[member])
-            is_near = ~(misses >= self._presenter.values[CRITERION]).any(axis=1)
-            if is_near.any() and not np.isnan(goals[member]).all():
-                reached[member] = start + is_near.argmax()
+            far = np.flatnonzero((misses >= self._presenter.values[CRITERION]).any(axis=1))
+            first = start + (far[-1] + 1 if len(far) else 0)
+            if first < stop and not np.isnan(goals[member]).all():
+                reached[member] = first
         return reached
 
     def _probed(self, tile: Tile, group: int, lengths: Array) -> list[Floats]:

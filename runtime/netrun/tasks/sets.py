@@ -10,7 +10,7 @@ from netc.base.errors import NetcError
 from netc.base.files import PathLike
 from netc.base.notices import log
 from netc.base.tables import InputTable, Record
-from netc.data.corpora import NAME, SPLIT, naming_column, read_corpus
+from netc.data.corpora import NAMES, SPLIT, naming_column, read_corpus
 from netc.data.edges import Edge, edges_of
 from netc.data.lens import is_example_file, read_lens
 from netc.data.lens_patterns import lens_examples
@@ -140,7 +140,7 @@ def _of_table(network: Network, name: str, path: PathLike) -> ExampleSet:
     inputs = [column for edge in edges if not edge.is_output for column in columns_of(edge.port)]
     inputs = inputs if edges else _input_columns(network)
     outputs = [*_output_alphabets(network), *(column for edge in edges for column in columns_of(edge.port))]
-    table = read_corpus(path, dict.fromkeys(inputs), [NAME, *outputs])
+    table = read_corpus(path, dict.fromkeys(inputs), outputs)
     problems: dict[int, str] = {}
     cells = [
         _cells(network, table, record, inputs, row, problems) for row, record in enumerate(table.records)
@@ -155,7 +155,9 @@ def _of_table(network: Network, name: str, path: PathLike) -> ExampleSet:
     rows = _once_each(network, range(len(cells)), alike)
     table.announce(how=f"{len(rows):,} distinct words" if len(rows) < len(cells) else "")
     records = [table.records[row] for row in rows]
-    naming = naming_column(table, [*cells[0], *(e.port.column for e in edges if isinstance(e.port, Tokens))])
+    naming = naming_column(
+        table, [*NAMES, *cells[0], *(e.port.column for e in edges if isinstance(e.port, Tokens))]
+    )
     return ExampleSet(
         name,
         [record.cells[naming] if naming else str(row + 1) for row, record in zip(rows, records, strict=True)],
