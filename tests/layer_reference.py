@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit, softmax
 
+from netc.data.aligning import shares_of
 from netc.ir import groups as rules
 from netc.ir.arrays import NONE
 from netc.ir.groups import Activation
@@ -18,8 +19,8 @@ FUNCTIONS = {
 }
 
 
-def patterns(coding, word):
-    chunks = coding.chunks(word)
+def patterns(coding, word, shares=None):
+    chunks = shares or coding.chunks(word)
     dense = np.zeros((len(chunks), len(coding.units)))
     for step, chunk in enumerate(chunks):
         dense[step, list(coding.pattern(chunk, step == len(chunks) - 1))] = 1
@@ -38,7 +39,12 @@ class Pass:
     @classmethod
     def of_row(cls, network, blocks, row):
         words = [network.corpus.symbols(coding.alphabet.column, [row])[0] for coding in network.codings]
-        return cls(network, blocks, list(map(patterns, network.codings, words)))
+        rows = network.corpus.rows()
+        shares = [
+            coding.along and shares_of(coding, network.corpus, rows)[rows.index(row)]
+            for coding in network.codings
+        ]
+        return cls(network, blocks, list(map(patterns, network.codings, words, shares)))
 
     def order(self, index):
         """A layer's steps, in the order in which it takes them."""

@@ -105,6 +105,15 @@ def test_a_bad_cell_is_named(build, rows, message):
         build(f'corpus "t.csv"\ninput given = columns(x)\noutput out = columns(y) from given\n{RECIPE}')
 
 
+def test_a_run_of_columns_says_what_it_took_in(command):
+    Path("t.csv").write_text("x,y,z\n1,0,1\n", encoding="utf-8")
+    Path("m.net").write_text(
+        'corpus "t.csv"\ninput given = columns(x to z)\noutput out = columns(y) from given', encoding="utf-8"
+    )
+    said = command("netc check m.net").stderr
+    assert "given has 3 columns: x, y and z" in said and "are targets of 'out': y" in said
+
+
 @pytest.mark.parametrize(("carry", "right"), [(0, 0.5), (1, 1)])
 def test_context_is_carried_only_if_asked(build, carry, right):
     """Each sentence's second word is the last of the one before."""

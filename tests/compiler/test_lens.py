@@ -111,6 +111,7 @@ def test_inspect_says_how_a_file_was_read(command, suffix, pack):
         ("freq: -1;", "a frequency is a number, 0 or more"),
         ("[max: -2];", "cannot be below 0"),
         ("I: 1e400;", "larger than the limit"),
+        pytest.param("I: " + "1" * 300_000 + "-;", "t.ex:1:4: expected", id="endless number"),
         ("0;", "a count of events from 1 to 100,000"),
         ("100000;" * 51, "the limit is 5,000,000 events"),
         ("# nothing\n", "has no examples"),
@@ -135,6 +136,12 @@ def test_files_that_are_no_text(name, data, message):
 def test_rows_that_are_too_short_for_the_network_get_a_warning():
     _, (warning,) = lens_examples(parse_lens("t.ex", "I: 1 0 T: 1 0 0;"), EDGES)
     assert "at most 2 values for the 4 input units" in warning
+
+
+@pytest.mark.parametrize(("header", "warnings"), [("", 1), ("defI: - ;", 0)])
+def test_a_default_that_clamps_every_output_gets_a_warning(header, warnings):
+    edges = [Edge("both", Vectors("output", ("1", "2"), clamped=True), Activation.LOGISTIC)]
+    assert len(lens_examples(parse_lens("t.ex", f"{header} i: 0 t: 1;"), edges)[1]) == warnings
 
 
 PIECES = 'I: i: T: t: B: b: name: freq: proc: max: grace: defI: actT: ; ; ; [ ] ( ) { } * - " # \n 0 1 2 0-1 .5 1e9 eye mouth \\'

@@ -46,6 +46,7 @@ def imported(build, weights, bias="0\n10\n", name="seen_to_said.tsv"):
         ("seen_to_said.txt", " 1  2 3\n-1 0 .5\n"),
         ("Seen_to_said.CSV", '"","V1","V2","V3"\n"1",1,2,3\n"2",-1,0,0.5\n'),
         ("seen_to_said.csv", ",0,1,2\n0,1,2,3\n1,-1,0,0.5\n"),
+        ("seen_to_said.csv", '"";"V1";"V2";"V3"\n"1";1;2;3\n"2";-1;0;0,5\n'),
         ("seen_to_said.csv", "a,b,c\n1,2,3\n-1,0,0.5\n"),
     ],
 )
@@ -76,3 +77,11 @@ def test_nothing_is_written_over_unasked(build):
     with pytest.raises(netc.NetcError, match="--force"):
         netc.export_weights("model.net", "in")
     assert Path("in/seen_to_said.tsv").read_text(encoding="utf-8") == "1 2 3\n4 5 6\n"
+
+
+def test_named_columns_must_be_in_the_order_of_their_units():
+    netc.export_weights("sentences", "tables")
+    path, units = Path("tables/heard_to_hidden.tsv"), netc.load("sentences").layer_ports[0].units
+    path.write_text("\t".join(reversed(units)) + "\n" + path.read_text(encoding="utf-8"), encoding="utf-8")
+    with pytest.raises(netc.NetcError, match="'woman' is out of place"):
+        netc.import_weights("sentences", "tables")

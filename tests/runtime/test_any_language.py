@@ -11,6 +11,7 @@ from netrun.engine.conditions import Conditions
 from netrun.engine.simulator import Simulator
 from netrun.engine.trials import Showing
 from netrun.engine.unrolling import Unroller
+from netrun.evaluation.subject import Subject
 from netrun.tasks.items import Request
 from netrun.tasks.reading import Reading
 
@@ -117,3 +118,7 @@ def test_a_source_restates_imported_symbols_and_strangers_are_listed_once(build)
         build(source.format("e"))
     (diagnostic,) = error.value.diagnostics
     assert diagnostic.title.endswith("not declared: ɑ ('kat', line 2) and aː ('taak', line 4)")
+
+
+def test_an_evaluation_takes_any_listed_pronunciation_too(trained):
+    assert Subject(Simulator(trained, Conditions())).read_set("training")["correct"].all()

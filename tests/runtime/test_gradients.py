@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import netrun
 from layer_graphs import graphs
-from layer_reference import loss, run
+from layer_reference import Pass, loss, patterns, run
 from netrun.kernels import functions
 from netrun.kernels.lanes import WIDTH, load, store
 from netrun.kernels.unrolled.layout import Objective
@@ -28,8 +28,14 @@ LEAKY = """input letters = symbols(spelling)
     layer decoder = leaky(70, {0}) from last encoder, previous said {{ rate = 0.6 }}
     output said = symbols(pronunciation) with softmax, end from decoder"""
 
+ALIGNED = """input letters = symbols(spelling)
+    layer ahead = srn(5, tanh) reversed from letters
+    layer decoder = lstm(6) from letters, ahead, previous said
+    output said = symbols(pronunciation) with softmax, stress, aligned from decoder"""
+
 
 @settings(max_examples=40)
+@example(layers=ALIGNED, squared=False, radius=0.0, threads=2)
 @example(layers=LEAKY.format("logistic"), squared=False, radius=0.0, threads=1)
 @example(layers=LEAKY.format("tanh"), squared=True, radius=0.0, threads=2)
 @example(layers=LEAKY.format("linear"), squared=False, radius=0.0, threads=3)
@@ -60,7 +66,8 @@ def test_gradients_match_finite_differences(german, layers, squared, radius, thr
         ), name
 
 
-def test_gradients_pass_through_dropout(german):
+@pytest.mark.parametrize(("margin", "noise"), [(0.0, 0.0), (0.1, 0.5)])
+def test_gradients_pass_through_dropout_and_noise(german, margin, noise):
     network = german(
         """input letters = symbols(spelling)
         layer encoder = lstm(40) reversed from letters { dropout = 0.5 }
@@ -71,7 +78,7 @@ def test_gradients_pass_through_dropout(german):
         blocks, scales = initial_blocks(network, network.values(), 1), np.ones(len(updater.rows))
 
         def measure(blocks, key=5):
-            return kernel_gradient(updater, blocks, scales, Objective(True, False, 0.0, key))
+            return kernel_gradient(updater, blocks, scales, Objective(True, False, 0.0, key, margin, noise))
 
         total, gradient = measure(blocks)
         assert measure(blocks, key=6)[0] != total
@@ -82,6 +89,21 @@ def test_gradients_pass_through_dropout(german):
                 - measure(blocks | {name: blocks[name] - nudge})[0]
             )
             assert change / 0.02 == pytest.approx(float(np.linalg.norm(slope)), rel=0.02), name
+
+
+def test_an_aligned_output_is_fed_back_what_it_said(german):
+    network = netrun.train(
+        german(ALIGNED, "train { updates = 3, batch = 4, rate = 0.05 }"), seed=1, save=False
+    )
+    (letters, output), words = network.codings, ["Kamel", "Tal", "Tasse"]
+    for word, said in zip(words, netrun.name(network, words)["pronunciation"], strict=True):
+        shown, fed_back, expected = patterns(letters, letters.alphabet.read(word)), [], ()
+        one = Pass(network, network.weights.blocks, [shown, fed_back])
+        for step in range(len(shown)):
+            best = one.state(network.task.reading, step).argmax()
+            fed_back.append(np.eye(len(output.units))[best])
+            expected += output.groups[best]
+        assert said == " ".join(expected)
 
 
 @pytest.mark.parametrize("optimiser", ["sgd", "momentum", "adamw"])

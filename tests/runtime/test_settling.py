@@ -176,6 +176,17 @@ def test_a_network_that_has_not_settled_by_the_limit_has_no_latency(build):
     assert netrun.test(one_unit(build, "change = 1e-6, limit = 3"))["latency"] == [None] * 3
 
 
+def test_an_output_that_never_moves_enough_has_no_latency(build):
+    assert netrun.test(one_unit(build, "change = 0.5"))["latency"] == [None] * 3
+
+
+def test_targets_that_could_never_count_are_refused(build):
+    network = one_unit(build, "grace = 1")
+    Path("short.ex").write_text("I: 1 T: 1; [max: 1] I: 1 T: 1;", encoding="utf-8")
+    with pytest.raises(netc.NetcError, match="no target of example 2 would count"):
+        netrun.test(network, "short.ex")
+
+
 def test_latency_is_the_time_to_pass_a_criterion(build):
     table = netrun.test(
         one_unit(build, "grace = 1", "examples { criterion = 0.2 }\nlatency = 100 * reaching")

@@ -42,6 +42,7 @@ def classified(network, intended, said, rival=""):
         ("linnussa", "linsussa", "metsossa", "later consonant"),
         ("linnussa", "metnunsa", "metsossa", "other"),
         ("linnussa", "linnossa", "metsossa", "other"),
+        ("linnussa", "metsossa", "metsossa", "word substitution"),
         ("linnussa", "linnus", "metsossa", "other"),
         ("aamulla", "taamulla", "", "word-initial consonant"),
         ("pöydissä", "päädissä", "", "initial syllable nucleus"),

@@ -25,7 +25,7 @@ def test_participants_that_were_trained_with_other_settings_are_refused(german):
     netrun.train_participants(network, 1, updates=3, parameters={"train.rate": 1e-5})
     with pytest.raises(netc.NetcError, match=r"was trained with train\.rate=1e-05"):
         netrun.train_participants(network, 2, updates=3)
-    with pytest.raises(netc.NetcError, match="recipe changed"):
+    with pytest.raises(netc.NetcError, match=r"train\.rate=1e-05; give the same --set"):
         netrun.train_participants(network, 2, updates=3, parameters={"train.rate": 0.1})
     assert len(netrun.train_participants(network, 2, updates=3, parameters={"train.rate": 1e-5})) == 2
 

@@ -54,9 +54,9 @@ def test_scores_survive_an_interruption(learner):
 
 
 def test_a_faulty_test_file_costs_no_training(learner):
-    Path("test.csv").write_text("word\nstrengths\ncaé\n", encoding="utf-8")
-    with pytest.raises(netc.NetcError, match=r"test\.csv:3"):
-        netrun.train(learner(), tests=["test.csv"], progress=pytest.fail)
+    Path("test.csv").write_text("word,meaning1\ncat,1\n", encoding="utf-8")
+    with pytest.raises(netc.NetcError, match="none headed 'meaning2'"):
+        netrun.train(learner(), tests="test.csv", progress=pytest.fail)
 
 
 def drawn(network, phase=0):
@@ -138,7 +138,31 @@ def test_participants_differ_in_a_parameter(learner, command):
     assert result.stdout.count("hidden.size=5") == result.stdout.count("hidden.size=20") == 2
     trained = [netc.load(f"model.seed{seed}.weights").weights for seed in (1, 2, 3, 4)]
     assert [(w.seed, w.blocks["bias->hidden"].size) for w in trained] == [(1, 5), (2, 20), (3, 5), (4, 20)]
+    assert "move it away" in command("netrun train model.net --participants 2 --vary hidden.size=6,7").stderr
     assert "evenly" in command("netrun train model.net --participants 3 --vary hidden.size=5,20").stderr
+
+
+def test_several_differences_are_crossed(learner):
+    paths = netrun.train_participants(
+        learner(), 4, updates=1, vary={"hidden.size": [5, 6], "train.rate": [1, 2]}
+    )
+    assert len({tuple(netc.load(path).weights.overrides.values()) for path in paths}) == 4
+
+
+def test_files_of_an_earlier_learner_are_pointed_out(learner, command):
+    learner()
+    command("netrun train model.net --every 30 --snapshots")
+    assert (
+        "not of this learner: model.update30.weights\n"
+        in command("netrun train model.net --every 20 --snapshots --force").stderr
+    )
+
+
+def test_a_word_that_does_not_fit_is_wrong_and_the_rest_go_on():
+    Path("t.csv").write_text("word,pronunciation\nxat,Z AE T\ncafé,K AE F\ncat,K AE T\n", encoding="utf-8")
+    table = netrun.test("plaut", "t.csv")
+    assert table["correct"] == [False, False, True] and "no unit for x" in table["problem"][0]
+    assert table.summary["sets"][0]["phoneme_error_rate"] == pytest.approx(6 / 9)
 
 
 def test_plaut_reads_its_words_and_settles_slowly_on_rare_exceptions():

@@ -35,7 +35,7 @@ _TIMES = ("max", "min", "grace")
 _CLOSERS = {'"': '"', "{": "}", "(": ")", "[": "]"}
 
 _GAP = re.compile(r"(?:^[ \t]*#.*|\s)*+", re.MULTILINE)  # only a whole line is a comment
-_REAL = re.compile(r"(?:[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|-)(?![-+.0-9])")
+_REAL = re.compile(r"(?:[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?|-)(?![-+.0-9])")
 _REALS = re.compile(rf"(?:{_REAL.pattern}[ \t]*)++")
 _SPAN = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?(?![-.0-9])")
 _FIELD = re.compile(r"([A-Za-z]+):")

@@ -14,7 +14,7 @@ from netc.ir.examples import Examples, Shown
 
 
 def lens_examples(file: ExampleFile, edges: Sequence[Edge]) -> tuple[Examples, list[str]]:
-    """With a warning for each side whose units the file does not reach."""
+    """With warnings of what is unlikely to be meant."""
     inputs = _Side(file, "input", [edge for edge in edges if edge.takes_input])
     targets = _Side(file, "output", [edge for edge in edges if edge.is_output])
     times = []
@@ -25,7 +25,17 @@ def lens_examples(file: ExampleFile, edges: Sequence[Edge]) -> tuple[Examples, l
             times.append((event.settings["max"], event.settings["grace"]))
     first = ints(accumulate((len(example.events) for example in file.examples), initial=0))
     examples = Examples(first, np.array(times, np.float32), inputs.by_layer(), targets.by_layer())
-    return examples, list(filter(None, [inputs.shortfall(), targets.shortfall()]))
+    return examples, list(
+        filter(None, [inputs.shortfall(), targets.shortfall(), _all_clamped(file, examples)])
+    )
+
+
+def _all_clamped(file: ExampleFile, examples: Examples) -> str:
+    """A default input of 0 clamps every unit that an example does not mention."""
+    clamps = (examples.inputs.get(name) for name in examples.targets)
+    if any(given is None or np.isnan(given.patterns).any() for given in clamps):
+        return ""
+    return f"{file.name} clamps every output unit at all times, so none can respond; start it with 'defI: -' to free them"
 
 
 class _Side:

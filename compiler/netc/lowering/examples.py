@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from netc.ir.ports import LayerPort
 from netc.ir.slots import Slotted
 from netc.ir.vectors import Columns, Tokens, Vectors
 from netc.syntax import tree
+from netc.syntax.loader import is_shipped
 
 
 class Source(NamedTuple):
@@ -60,6 +62,8 @@ def read_source(model: Model, ports: Mapping[LayerPort, tree.Name], report: Repo
     corpus = _without_uncodable(corpus, slotted, statements[-1], report)
     fitted = {port: _fitted(port, corpus, table, at, report) for port, at in ports.items()}
     report.stop_on_errors()
+    of_columns = {own: at for port, at in ports.items() if isinstance(own := fitted[port], Columns)}
+    _account_for_columns(of_columns, table, report)
     taken = {
         naming_column(table, NAMES),
         SPLIT,
@@ -67,6 +71,25 @@ def read_source(model: Model, ports: Mapping[LayerPort, tree.Name], report: Repo
     }
     others = {column: tuple(table.texts(column)) for column in table.columns if column not in taken}
     return Source(replace(corpus, others=others), fitted, table)
+
+
+def _account_for_columns(ports: Mapping[Columns, tree.Name], table: InputTable, report: Report) -> None:
+    """A run of columns takes in whatever stands between its ends."""
+    for port, at in ports.items():
+        if len(port.units) > len(port.spans) and not is_shipped(Path(table.name)):
+            report.tables.append(
+                f"{at.text} has {len(port.units)} columns: {listing(port.units, 'and', most=20)}"
+            )
+        for other in ports if port.role == "input" else ():
+            if (
+                other.role == "output"
+                and other.units != port.units
+                and (both := [u for u in port.units if u in other.units])
+            ):
+                report.warn(
+                    at.span,
+                    f"this input has columns that are targets of '{ports[other].text}': {listing(both, 'and')}",
+                )
 
 
 def _of_lens(
@@ -96,7 +119,7 @@ def _of_lens(
     report.stop_on_errors()
     assert corpus
     report.tables.append(file.account())
-    return Source(corpus, fitted, file)
+    return Source(replace(corpus, others={FREQUENCY: tuple(table.texts(FREQUENCY))}), fitted, file)
 
 
 def _without_uncodable(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,6 @@ from netc.base.cells import Line, readings
 from netc.base.errors import NetcError, listing
 from netc.base.files import PathLike, one_command
 from netc.base.notices import log
-from netc.base.numerals import looks_numeric
 from netc.base.results import Table, claim_table
 from netc.builds import load
 from netc.ir.arrays import NONE, Floats
@@ -113,7 +112,10 @@ def import_weights(
     outputs.claim(path, outputs.WEIGHTS, force)
     names = _file_names(network, values)
     files = _found_tables(folder, [name for name, _ in names.values()])
-    blocks = {block: _read_block(files[name], *shape) for block, (name, shape) in names.items()}
+    units = _unit_names(network)
+    blocks = {
+        block: _read_block(files[name], *shape, *units[block]) for block, (name, shape) in names.items()
+    }
     # An example network's units are among its codings, but a coding of clusters takes some from its corpus.
     ignored = ("recipe", "corpus") if network.layout.events else ("recipe",)
     marks = {part: mark for part, mark in fingerprint(network, values).items() if part not in ignored}
@@ -143,12 +145,31 @@ def _found_tables(folder: PathLike, names: list[str]) -> dict[str, Path]:
     return files
 
 
-def _read_block(path: Path, senders: int, receivers: int) -> Floats:
+def _unit_names(network: Network) -> dict[str, tuple[Sequence[str], Sequence[str]]]:
+    """By block: those of its senders and of its receivers, where they have any."""
+
+    def named(index: int) -> Sequence[str]:
+        port = network.groups[index].port
+        return network.layer_ports[port].units if port != NONE else ()
+
+    layout = network.layout
+    found: dict[str, tuple[Sequence[str], Sequence[str]]] = {}
+    for index, bias in layout.biases.items():
+        found[bias.block] = ((), named(index))
+        found |= {dense.block: (named(layout.source(p)), named(index)) for p, dense in layout.dense(index)}
+    return found
+
+
+def _read_block(
+    path: Path, senders: int, receivers: int, of_senders: Sequence[str], of_receivers: Sequence[str]
+) -> Floats:
     """The shape is known, so a header, or a column of names, is told by being one too many."""
-    lines = [Line(line.number, line.cells[: line.reach]) for line in _cut(path) if line.filled]
-    if lines and not all(map(looks_numeric, lines[0].cells)) and len(lines) == receivers + 1:
-        lines = lines[1:]
+    lines = _cut(path)
+    if len(lines) == receivers + 1 and not all(map(_is_number, lines[0].cells)):
+        header, *lines = lines
+        _require_order(path, header.cells[-senders:], of_senders, "columns")
         if all(len(line.cells) == senders + 1 for line in lines):
+            _require_order(path, [line.cells[0] for line in lines], of_receivers, "rows")
             lines = [Line(line.number, line.cells[1:]) for line in lines]
     if senders == 1 and len(lines) == 1:  # a bias, as one row
         lines = [Line(lines[0].number, [cell]) for cell in lines[0].cells]
@@ -160,24 +181,37 @@ def _read_block(path: Path, senders: int, receivers: int) -> Floats:
     for row, line in zip(block, lines, strict=True):
         if len(line.cells) != senders:
             raise NetcError(f"{path}:{line.number}: has {len(line.cells)} cells, and the table needs {need}")
-        row[:] = [_weight(path, line, cell) for cell in line.cells]
+        for cell in line.cells:
+            if not _is_number(cell):
+                raise NetcError(
+                    f"{path}:{line.number}: '{cell[:30]}' is no weight; write numbers as in -0.25"
+                )
+        row[:] = list(map(float, line.cells))
     return np.ascontiguousarray(block.T)
 
 
+def _require_order(path: Path, given: Sequence[str], units: Sequence[str], what: str) -> None:
+    """Names that are the units' own must stand in their places. Any others, such as V1, say nothing."""
+    places = {unit.casefold(): place for place, unit in enumerate(units) if not unit.isdigit()}
+    for place, name in enumerate(given):
+        if places.get(name.casefold(), place) != place and name not in units[place : place + 1]:
+            raise NetcError(f"{path}: '{name}' is out of place; the {what} go {listing(units, 'and')}")
+
+
 def _cut(path: Path) -> list[Line]:
-    """At the first kind of separator that parts some cells."""
+    """At the first kind of separator that parts some cells. Between semicolons, a comma is a decimal sign."""
     lines: list[Line] = []
     for reading in readings(path):
-        lines = list(reading.lines)
+        decimal = "," if reading.separator == ";" else "."
+        cells = ((line.number, line.cells[: line.reach]) for line in reading.lines if line.filled)
+        lines = [Line(number, [cell.replace(decimal, ".") for cell in own]) for number, own in cells]
         if any(line.reach > 1 for line in lines):
             break
     return lines
 
 
-def _weight(path: Path, line: Line, cell: str) -> float:
+def _is_number(cell: str) -> bool:
     try:
-        if abs(weight := float(cell)) < 1e30:
-            return weight
+        return abs(float(cell)) < 1e30
     except ValueError:
-        pass
-    raise NetcError(f"{path}:{line.number}: '{cell[:30]}' is no weight; write numbers as in -0.25")
+        return False

@@ -22,7 +22,8 @@ WeightsFile = Annotated[
     typer.Option(callback=is_input, help="Default: NAME.weights beside the source, or the shipped ones."),
 ]
 Latency = Annotated[
-    str | None, typer.Option(help="doubt (the paper's), entropy or steps. Default: the source's.")
+    str | None,
+    typer.Option(help="doubt (the paper's), entropy, steps, settling or reaching. Default: the source's."),
 ]
 Seed = Annotated[
     int | None, typer.Option(help="Makes random results repeatable. Default: drawn and reported.")

@@ -7,7 +7,7 @@ from attrs import Factory, field, frozen
 from attrs.converters import optional
 
 from netc.base.errors import NetcError, UsageError, unknown
-from netc.ir.task import MEASURES
+from netc.ir.task import MEASURES, OF_SETTLING
 from netrun.engine.lesions import Lesion, read_lesion
 from netrun.threads import thread_count
 
@@ -30,8 +30,8 @@ class Conditions:
     latency: str | None = None  # a measure to use in place of the source's formula
 
     def __attrs_post_init__(self) -> None:
-        if self.latency is not None and self.latency not in MEASURES:
-            raise NetcError(unknown("latency measure", self.latency, MEASURES))
+        if self.latency is not None and self.latency not in (*MEASURES, *OF_SETTLING):
+            raise NetcError(unknown("latency measure", self.latency, [*MEASURES, *OF_SETTLING]))
 
 
 def with_noise(parameters: Mapping[str, float] | None, noise: float | None = None) -> dict[str, float]:

@@ -110,6 +110,18 @@ class Courses:
         times["scored"] = first_ticks + steps("grace", 0, own[:, GRACE])
         times["released"] = first_ticks + steps("release", np.inf)
         times["stop"] = first_ticks + lengths
+        has_target = (
+            self._place.reshape(len(self._uses), len(times), -1, 2)[self._uses.index(use), :, :, TARGET]
+            != NONE
+        ).any(axis=1)
+        counts = has_target & (times["scored"] < times["stop"])
+        is_idle = np.logical_or.reduceat(has_target, firsts) & ~np.logical_or.reduceat(counts, firsts)
+        if is_idle.any():
+            task = f" in the task '{use.name}'" if use.name else ""
+            raise NetcError(
+                f"no target of example {is_idle.argmax() + 1} would count{task}, since its grace is as long as its "
+                "duration (in a file of Lens, its max:); shorten the grace"
+            )
         return times
 
     def sequences(self, ticks: int, keys: Array) -> Sequences:

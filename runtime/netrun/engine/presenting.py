@@ -57,6 +57,10 @@ class Presenter:
         self.latency = latency
         self.settles = bool(network.layout.events and network.layout.events.settles)
         self.ticks = int(values.get(TICKS, 1))
+        if SETTLING in latency and not values[LEAST_CHANGE]:
+            raise NetcError(
+                f"a time to settle needs a criterion, as in: settle {{ change = 0.0001 }}; or set {LEAST_CHANGE}"
+            )
         self.squared = bool(network.phases) and network.phases[-1].error == "squared"
 
     def read(
@@ -228,11 +232,10 @@ class _Presentation:
         return settled
 
     def _is_still(self, part: slice, change: Array) -> Array:
-        """By member and step. An output that has not begun to move has not settled, until its last event is over."""
+        """By member and step. An output that has not begun to move has not settled."""
         steps = np.arange(change.shape[1])
         is_moving = (change >= self._least_change) & (steps >= self._starts[part, None])
-        may_stop = np.logical_or.accumulate(is_moving, axis=1) | (steps >= self._due[part, None] - 1)
-        return np.asarray(may_stop & ~is_moving)
+        return np.asarray(np.logical_or.accumulate(is_moving, axis=1) & ~is_moving)
 
     def _note_time(self, name: str, part: slice, steps: Array, taken: Array) -> None:
         """A time counts from the last event's start. One that never came is the time at which the run was given up."""

@@ -62,6 +62,8 @@ class Simulator:
             raise UsageError(
                 f"{network.name} runs in time, so its latency is the time that it took; leave out --latency"
             )
+        if conditions.latency and conditions.latency not in network.layout.measures():
+            raise UsageError(f"{network.name} does not settle, so it has no latency '{conditions.latency}'")
         self.found = self._find_weights() if network.layout.layers else None
         self.overrides = (self.found.weights.overrides if self.found else {}) | conditions.parameters
         self.values = self.network.values(self.overrides)

@@ -128,10 +128,12 @@ class Subject:
         }
 
     def right(self, rows: list[int], said: Sequence[Word]) -> list[bool]:
-        """Whether each of some rows of the corpus was said exactly as it was taught."""
-        task = self._task
-        taught = task.taught(rows) if isinstance(task, Reading) else self.corpus.symbols("spelling", rows)
-        return [word == wanted for word, wanted in zip(said, taught, strict=True)]
+        """Whether each of some rows of the corpus was said in a way that the corpus lists for it."""
+        if isinstance(self._task, Reading):
+            listed = map(self._task.pronunciations, self._task.corpus_items(rows))
+        else:
+            listed = map(list, zip(self.corpus.symbols("spelling", rows)))
+        return [word in own for word, own in zip(said, listed, strict=True)]
 
     def _items(self, rows: list[int]) -> list[Item]:
         if isinstance(self._task, Reading):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,8 +14,10 @@ from netc.base.files import WEIGHTS_SUFFIX, PathLike, one_command
 from netc.base.notices import Progress, log, no_progress
 from netc.ir.network import Network
 from netc.ir.weights import Weights
+from netc.stored import read_trained
 from netc.trained import encoded, find_weights, identity, own_path, starting_blocks, with_weights
 from netrun.experiments.cluster import run_tasks
+from netrun.experiments.grid import grid
 from netrun.learning.schedule import Schedule
 from netrun.learning.training import train
 from netrun.threads import thread_count
@@ -36,7 +39,7 @@ def train_participants(
 ) -> list[Path]:
     """The files NAME.seed1.weights and so on. Those that are missing are trained, each on one thread.
 
-    The participants take the values of each parameter in `vary` in turn.
+    The participants take each combination of the values in `vary` in turn.
     """
     require_range("participants", count, 1, _MOST)
     overrides = dict(parameters or {})
@@ -44,7 +47,7 @@ def train_participants(
     paths = {
         seed: own_path(network).with_suffix(f".seed{seed}{WEIGHTS_SUFFIX}") for seed in range(1, count + 1)
     }
-    own = {seed: _own_values(overrides, vary or {}, count, seed) for seed in paths}
+    own = dict(zip(paths, cycle(_designs(overrides, vary or {}, count))))
     for values in own.values():
         network.values(values)
     missing = [seed for seed, path in paths.items() if not os.path.exists(path)]
@@ -63,21 +66,26 @@ def train_participants(
     return list(paths.values())
 
 
-def _own_values(
-    shared: dict[str, float], vary: Mapping[str, Sequence[float]], count: int, seed: int
-) -> dict[str, float]:
+def _designs(
+    shared: dict[str, float], vary: Mapping[str, Sequence[float]], count: int
+) -> list[dict[str, float]]:
+    """Every combination of the varied values."""
     for name, values in vary.items():
-        if name in shared or name == "seed":
-            raise UsageError(f"{name} cannot be varied, since it is set already")
-        if not values or count % len(values) or any(isinstance(value, str) for value in values):
-            raise UsageError(
-                f"{count} participants cannot share out the {len(values)} numbers of {name} evenly"
-            )
-    return shared | {name: float(values[(seed - 1) % len(values)]) for name, values in vary.items()}
+        if name in shared or name == "seed" or any(isinstance(value, str) for value in values):
+            raise UsageError(f"{name} cannot be varied, since it is set already or is no parameter")
+    points = grid(vary) if vary else [{}]
+    if count % len(points):
+        raise UsageError(f"{count} participants cannot share out {len(points)} combinations of values evenly")
+    return [shared | point for point in points]
 
 
 def _fault(network: Network, path: Path, seed: int, updates: int | None, overrides: dict[str, float]) -> str:
     """Why kept weights are not what this command would train, and what would let it use them."""
+    earlier = read_trained(path, network).weights.overrides
+    if other := [
+        f"{name}={value:g}" for name, value in earlier.items() if overrides.get(name, value) != value
+    ]:
+        return f"was trained with {listing(other, 'and')}; give the same --set and --vary"
     weights = find_weights(network, overrides, path)[0]
     if unset := [f"{name}={value:g}" for name, value in weights.overrides.items() if name not in overrides]:
         return f"was trained with {listing(unset, 'and')}; give that with --set"

@@ -83,7 +83,7 @@ def fresh_start(network: Network, asked: Asked, overrides: dict[str, float]) -> 
     """The record of a training that has made no update yet."""
     earlier = network.weights
     if earlier:
-        log.info(f"going on from weights that have had {earlier.updates:,} updates")
+        log.info(f"going on from weights whose last training had {earlier.updates:,} updates")
         overrides = earlier.overrides | overrides
     values = network.values(overrides)
     return Weights(

@@ -1,9 +1,10 @@
 """`netrun.train`: runs a network's recipe, with a learning curve, checkpoints and a guard against divergence."""
 
+import glob
 import os
 import shlex
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
 
@@ -64,7 +65,7 @@ def train(
     corpus: PathLike | None = None,
     start: PathLike | None = None,
     lesions: Sequence[str | Lesion] = (),
-    tests: Sequence[PathLike] = (),
+    tests: PathLike | Sequence[PathLike] = (),
     every: int | None = None,
     snapshots: bool = False,
     threads: int | None = None,
@@ -129,7 +130,18 @@ def train(
     for place, (_, table_of) in tables.items():
         table_of(trained).save(place, force=force)
     log.info(f"wrote {listing(map(str, [path, *tables]), 'and')}")
+    _warn_of_leftovers(path, [*tables, *(snapshot(score.update) for score in weights.scores if snapshots)])
     return trained
+
+
+def _warn_of_leftovers(path: Path, written: Collection[Path]) -> None:
+    stem = glob.escape(_beside(path, "-").name[:-1])
+    found = (
+        *path.parent.glob(f"{stem}.scores.csv"),
+        *path.parent.glob(f"{stem}.update[0-9]*{WEIGHTS_SUFFIX}"),
+    )
+    if stale := sorted(str(each) for each in found if each not in written):
+        log.warning(f"left from an earlier training, and not of this learner: {listing(stale, 'and')}")
 
 
 def _check_call(network: Network, options: _Options, snapshots: bool) -> None:

@@ -16,7 +16,7 @@ from netrun.engine.conditions import Conditions
 from netrun.engine.simulator import Simulator
 from netrun.provenance import provenance
 from netrun.tasks.scoring import scores, summarised
-from netrun.tasks.sets import own_sets, read_set
+from netrun.tasks.sets import own_sets, read_sets
 
 SCORES = "scores in training"  # the kind of result
 
@@ -29,7 +29,7 @@ class Watcher:
     def __init__(
         self,
         network: Network,
-        tests: Sequence[PathLike],
+        tests: PathLike | Sequence[PathLike],
         every: int | None,
         snapshot: Callable[[int], Path] | None = None,
         force: bool = False,
@@ -41,8 +41,8 @@ class Watcher:
         self._every = every
         self._snapshot = snapshot
         self._force = force
-        self._sets = [read_set(network, path) for path in tests]  # now, so that a fault costs no training
-        if len({each.name for each in self._sets} | set(network.corpus.sets)) < len(tests) + len(
+        self._sets = read_sets(network, tests)  # now, so that a fault costs no training
+        if len({each.name for each in self._sets} | set(network.corpus.sets)) < len(self._sets) + len(
             network.corpus.sets
         ):
             raise UsageError(

@@ -85,11 +85,11 @@ class Reading(Task):
         readings = simulator.intact().read([Showing(item.symbols or {}) for item in items]).said
         settled = []
         for item, reading in zip(items, readings, strict=True):
-            taught = self._pronunciations(item)
+            taught = self.pronunciations(item)
             settled.append(evolve(item, intended=taught[0] if taught and reading not in taught else reading))
         return settled
 
-    def _pronunciations(self, item: Item) -> list[Word]:
+    def pronunciations(self, item: Item) -> list[Word]:
         """All that the corpus gives for its input."""
         assert item.symbols
         return self.taught(self._rows_by_input.get(" ".join(item.symbols[self.ports[0]]), []))
@@ -98,7 +98,7 @@ class Reading(Task):
         return {self._corpus.words[row]: float(self._corpus.frequency[row]) for row in self._corpus.rows()}
 
     def category(self, item: Item, outcome: Outcome) -> str:
-        if outcome.said == item.intended or outcome.said in self._pronunciations(item):
+        if outcome.said == item.intended or outcome.said in self.pronunciations(item):
             return CORRECT
         if not self._phonology:
             return OTHER

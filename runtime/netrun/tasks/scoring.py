@@ -137,6 +137,10 @@ def _of_events(simulator: Simulator, examples: ExampleSet, use: Use, found: Pres
             }
         for name, mark in own.items() if has_several else ():
             row = row | {f"{name}_correct": mark.get("correct"), f"{name}_error": mark.get("error")}
+        if place in examples.problems:  # it ran without its word
+            kept = {key: row[key] for key in ("intended", "length") if key in row}
+            row = {"correct": False} if judged else {}
+            row |= kept | {"edits": kept.get("length"), "latency": None, "problem": examples.problems[place]}
         rows.append(row)
     return rows
 
@@ -196,7 +200,8 @@ def summarised(rows: Iterable[Row], keys: Sequence[str], network: Network) -> li
         if judged := [row for row in own if row.get("correct") is not None]:
             correct = sum(row["correct"] for row in judged)
             summary |= {"examples": len(judged), "correct": correct, "accuracy": correct / len(judged)}
-            summary["error"] = fmean(row["error"] for row in judged)
+            errors = [row["error"] for row in judged if "error" in row]
+            summary["error"] = fmean(errors) if errors else None
         else:
             summary["examples"] = len(own)
         times = [
@@ -208,7 +213,7 @@ def summarised(rows: Iterable[Row], keys: Sequence[str], network: Network) -> li
             ("event_accuracy", "events_correct", "events"),
         ):
             if total := sum(row.get(whole, 0) for row in own):
-                summary[rate] = sum(row.get(part, 0) for row in own) / total
+                summary[rate] = sum(row.get(part) or 0 for row in own) / total
         for output in outputs if len(outputs) > 1 else ():
             if marks := [row[f"{output}_correct"] for row in own if row.get(f"{output}_correct") is not None]:
                 summary[f"{output}_accuracy"] = fmean(marks)

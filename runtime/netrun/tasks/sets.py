@@ -1,12 +1,13 @@
 """Sets of examples to score a network on: those of its corpus, or those of a file."""
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from attrs import Factory, frozen
 
-from netc.base.errors import NetcError
+from netc.base.errors import NetcError, UsageError
 from netc.base.files import PathLike
 from netc.base.notices import log
 from netc.base.tables import InputTable, Record
@@ -17,6 +18,7 @@ from netc.data.lens_patterns import lens_examples
 from netc.data.table_patterns import columns_of, table_examples
 from netc.ir.alphabet import Alphabet, Word
 from netc.ir.coding import Coding
+from netc.ir.corpus import FREQUENCY
 from netc.ir.examples import Examples
 from netc.ir.network import Network
 from netc.ir.slots import Slotted
@@ -114,7 +116,13 @@ def own_sets(network: Network) -> list[ExampleSet]:
     return sets
 
 
+def read_sets(network: Network, paths: PathLike | Sequence[PathLike]) -> list[ExampleSet]:
+    return [read_set(network, path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
 def read_set(network: Network, path: PathLike) -> ExampleSet:
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError("examples are given as the name of a file")
     name = Path(path).name.partition(".")[0]
     if not is_example_file(path):
         return _of_table(network, name, path)
@@ -127,7 +135,8 @@ def read_set(network: Network, path: PathLike) -> ExampleSet:
         log.warning(warning)
     count = len(examples)
     names = [example.name for example in file.examples]
-    return ExampleSet(name, names, [name] * count, [{}] * count, {}, examples, range(count))
+    others = [{FREQUENCY: repr(example.frequency)} for example in file.examples]
+    return ExampleSet(name, names, [name] * count, [{}] * count, {}, examples, range(count), carried=others)
 
 
 def _of_table(network: Network, name: str, path: PathLike) -> ExampleSet:
@@ -147,9 +156,10 @@ def _of_table(network: Network, name: str, path: PathLike) -> ExampleSet:
     ]
     examples = None
     if edges:
-        for row, problem in problems.items():
-            raise NetcError(f"{table.place(table.records[row])}: {problem}")
-        words = {column: [own[column] for own in cells] for column in cells[0]}
+        words = {
+            column: [() if row in problems else own[column] for row, own in enumerate(cells)]
+            for column in cells[0]
+        }
         examples = table_examples(table, [edge for edge in edges if _has_columns(table, edge)], words)
     alike = _alike(network, cells)
     rows = _once_each(network, range(len(cells)), alike)

@@ -17,7 +17,7 @@ from netrun.engine.simulator import Simulator
 from netrun.tasks.contrasts import column_called
 from netrun.tasks.replay import unit_names
 from netrun.tasks.scoring import chosen_uses, presented, scores, summarised
-from netrun.tasks.sets import ExampleSet, own_sets, read_set
+from netrun.tasks.sets import ExampleSet, own_sets, read_set, read_sets
 from netrun.tasks.tracing import ACTIVATIONS
 
 TEST = "test"  # the kind of result
@@ -36,7 +36,7 @@ def test(
     examples: PathLike | None = None,
     *,
     task: str | None = None,
-    by: Sequence[str] = (),
+    by: str | Sequence[str] = (),
     weights: PathLike | None = None,
     parameters: Mapping[str, float] | None = None,
     lesions: Sequence[str | Lesion] = (),
@@ -63,7 +63,8 @@ def test(
         for row, cells in zip(own, cycle(each.carried)):  # once for each task
             row |= {headings[heading]: cell for heading, cell in cells.items()}
     columns += tuple(headings.values())
-    headings["set"] = "set"
+    headings |= {"set": "set", "split": "set"}
+    by = [by] if isinstance(by, str) else by
     keys = [headings[column_called(column, headings, "examples")] for column in by] or ["set"]
     ordered = sorted(rows, key=itemgetter(*keys)) if by else rows
     summary = {"sets": summarised(ordered, ["task", *keys], network)}
@@ -73,7 +74,7 @@ def test(
 def accuracy(
     network: Network | PathLike | None,
     *,
-    tests: Sequence[PathLike] = (),
+    tests: PathLike | Sequence[PathLike] = (),
     weights: PathLike | None = None,
     threads: int | None = None,
 ) -> Table:
@@ -83,7 +84,7 @@ def accuracy(
     if not network.corpus.words:
         raise NetcError(f"{network.name} has no corpus; netrun.evaluate scores the words that it knows")
     table = []
-    for each in (*own_sets(network), *(read_set(network, path) for path in tests)):
+    for each in (*own_sets(network), *read_sets(network, tests)):
         for summary in summarised(scores(simulator, each), ["task"], network):
             row = {"set": each.name, **summary}
             if not network.layout.events:
