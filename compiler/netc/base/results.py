@@ -24,7 +24,16 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # A result that is fed back in must not pass off its old trailing columns as the new ones.
 _TRAILING = (
     *("network", "version", "source_hash", "seed", "overrides", "pairs", "lesions", "lesion_seed"),
-    *("weights", "weights_hash", "updates", "earlier_lesions", "latency_measure", KIND_COLUMN),
+    *(
+        "weights",
+        "weights_hash",
+        "updates",
+        "earlier_lesions",
+        "latency_measure",
+        "ranges",
+        "table_hash",
+        KIND_COLUMN,
+    ),
 )
 
 

@@ -29,6 +29,10 @@ class Parameters:
     def __init__(self, program: Program, report: Report) -> None:
         self.columns: dict[str, Span] = {}  # of the corpus, each with a place where a formula uses it
         self._report = report
+        self._places = [
+            program.spans[id(statement)] for statement in program.statements
+        ]  # imports come first
+        self._direct: set[str] = set()
         self._start = program.start
         self._declared: dict[str, _Declared] = {}
         self._indices: dict[str, int] = {}
@@ -70,6 +74,8 @@ class Parameters:
         return any(name in parameter.formula for parameter in self._listed)
 
     def index(self, name: str, used: bool = True) -> int:
+        if used and not self._open:
+            self._direct.add(name)
         if name not in self._indices:
             declared = self._declared[name]
             self._open.append(name)
@@ -115,9 +121,18 @@ class Parameters:
             )
         self._listed[index] = replace(self._listed[index], free=(low, high))
 
+    def _is_overruled(self, statement: tree.Free) -> bool:
+        """Whether a file that imports it works the parameter out from others, which a fit must then leave to do so."""
+        declared = self._declared.get(statement.name.text)
+        if declared is None or not any(isinstance(term, tree.Name) for term in declared.formula.terms):
+            return False
+        files = list(dict.fromkeys(span.file for span in self._places))
+        return files.index(declared.span.file) > files.index(statement.name.span.file)
+
     def finish(self) -> tuple[Parameter, ...]:
         for free in self._free.values():
-            self._set_free(free)
+            if not self._is_overruled(free):
+                self._set_free(free)
         for name, statement in self._own.items():
             if name not in self._indices and statement.name.span.file is self._start.file:
                 self._report.warn(statement.name.span, f"nothing uses the parameter '{name}'")
@@ -126,7 +141,7 @@ class Parameters:
         for name, declared in self._declared.items():
             if declared.span != self._start:
                 self.index(name, used=False)
-        return tuple(self._listed)
+        return tuple(replace(each, direct=each.name in self._direct) for each in self._listed)
 
     def with_variables(self, formula: tree.Formula, variables: Collection[str]) -> Formula:
         """A formula that also uses values of each word, such as its measures."""

@@ -51,6 +51,7 @@ class Parameter(Record, frozen=True):
     range: Range = ANY
     used: bool = True  # whether anything in the network depends on it
     free: tuple[float, float] | None = None  # where a fit looks for its value
+    direct: bool = True  # whether anything but other named parameters depends on it
 
     @property
     def named(self) -> bool:
@@ -114,6 +115,17 @@ def evaluate(
             )
             raise UsageError(f"{subject} {fault}")
     return values
+
+
+def cut_off(parameters: Sequence[Parameter], given: Collection[str]) -> list[str]:
+    """Those of some given values that act only through others that are given, and so not at all."""
+    acting: set[str] = set()
+    for parameter in reversed(parameters):  # each follows those that it is worked out from
+        if parameter.direct:
+            acting.add(parameter.name)
+        if parameter.name in acting and parameter.name not in given:
+            acting.update(names_in(parameter.formula))
+    return [name for name in given if name not in acting]
 
 
 def check_formula(formula: Formula, known: Collection[str]) -> None:

@@ -11,11 +11,12 @@ from threadpoolctl import threadpool_limits
 
 import netc
 from netc.base import limits
-from netc.base.errors import NetcError, UsageError, require_range, unknown
-from netc.base.files import PathLike
+from netc.base.errors import NetcError, UsageError, normal, require_range, unknown
+from netc.base.files import PathLike, digest, read_bytes
 from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table, carried
 from netc.ir.network import Network
+from netc.ir.parameters import cut_off
 from netc.ir.task import OTHER
 from netc.trained import with_weights
 from netrun.engine.conditions import Conditions
@@ -159,6 +160,8 @@ def fit(
         *ranges,
         "rmsd",
         "log_likelihood",
+        "aic",
+        "bic",
         *(f"{name}_{end}" for name in ranges for end in ("low", "high")),
     ]
     figures += [
@@ -173,6 +176,8 @@ def fit(
     about = provenance(
         network, overrides, seed=plan.seed, runs=runs, criterion=criterion, joint=joint, pairs=pairs
     )
+    about["ranges"] = " ".join(f"{name}={low:.12g}:{high:.12g}" for name, (low, high) in ranges.items())
+    about["table_hash"] = digest(read_bytes(table))
     return Table(
         (first, *figures, *others), rows, about, {"free": list(ranges), "categories": categories}, FIT
     )
@@ -196,6 +201,11 @@ def free_ranges(
         if any(p.name == name and p.range.whole for p in network.parameters):
             raise UsageError(f"{name} cannot be free, since it is a whole number")
         network.values({name: low})
+    for name in cut_off(network.parameters, [*map(normal, [*ranges, *overrides])]):
+        if name in map(normal, ranges):
+            raise UsageError(
+                f"{name} would change nothing, since all that is worked out from it is free or set too"
+            )
     return ranges
 
 
@@ -260,6 +270,7 @@ def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
         }
     flags = [f"{name} unconstrained" for name, free in zip(plan.free, estimate.loose, strict=True) if free]
     results = []
+    deviance = 0.0
     for observation, own, expected in zip(group, counts, predicted, strict=True):
         rmsd = float(np.sqrt(((observation.shares - expected) ** 2).mean()))
         ways = math.lgamma(own.sum() + 1) - sum(math.lgamma(count + 1) for count in own)
@@ -268,6 +279,7 @@ def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
             if observation.responses
             else log_likelihoods(expected, observation.shares)
         )
+        deviance -= 2 * float(likelihood)
         row = shared | {
             "rmsd": rmsd,
             "log_likelihood": float(likelihood),
@@ -283,4 +295,8 @@ def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
                 for name, share in zip(plan.categories, shares.tolist(), strict=True)
             }
         results.append(row)
+    if all(observation.responses for observation in group):
+        for row in results:
+            row["aic"] = deviance + 2 * len(plan.free)
+            row["bic"] = deviance + math.log(counts.sum()) * len(plan.free)
     return results
