@@ -1,8 +1,9 @@
 """`netrun.fit`: the values of a network's free parameters that best explain observed responses."""
 
 import math
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +23,11 @@ from netc.trained import with_weights
 from netrun.engine.conditions import Conditions
 from netrun.engine.simulator import Kept, Simulator
 from netrun.engine.trials import Runs
+from netrun.experiments.atlas import MOST_DIMENSIONS, Atlas, chart, look_up
 from netrun.experiments.cluster import run_tasks
+from netrun.experiments.criteria import CRITERIA, Estimate, log_likelihoods
 from netrun.experiments.observations import Observation, Observed, read_observations
-from netrun.experiments.search import CRITERIA, log_likelihoods, search, spread_out
+from netrun.experiments.search import search, spread_out
 from netrun.kernels.arrays import Array
 from netrun.kernels.noise import stream_key
 from netrun.provenance import chosen_seed, provenance
@@ -36,7 +39,10 @@ FIT = "fit"  # the kind of result
 POOR_FIT = 0.05  # RMSD
 _ASSUMED_RESPONSES = 175  # where they are unknown, to judge whether the data constrain a parameter
 _DESIGN_POINTS = 48  # for each free parameter
+_FINAL_BATCHES = 24  # at the estimate, since the log likelihood of a rare category is noisy
 _MOST_FREE = 30
+
+_Group = Sequence[Observation]  # rows that are fitted with one set of values
 
 
 class _Item(NamedTuple):
@@ -148,13 +154,13 @@ def fit(
         raise NetcError(f"{table}: a fit takes single words as targets, and no phrases")
     job.simulator(Conditions(parameters=highest, seed=0, pairs=pairs))
     plan = _Plan(network, overrides, ranges, categories, runs, chosen_seed(seed), pairs, criterion)
-    groups = [usable] if joint and usable else [[observation] for observation in usable]
+    groups: list[_Group] = [usable] if joint and usable else [[observation] for observation in usable]
     fitted: dict[Observation, Row] = {}
     if groups:
         with threadpool_limits(1):
-            plan = _surveyed(plan, tuple(dict.fromkeys(map(_item, usable))), threads, scheduler)
-            for done, (place, rows) in enumerate(run_tasks(_fit_group, plan, groups, threads, scheduler), 1):
-                fitted |= zip(groups[place], rows, strict=True)
+            method = _fit_by_atlas if len(ranges) <= MOST_DIMENSIONS else _fit_by_search
+            for done, (group, rows) in enumerate(method(plan, groups, threads, scheduler), 1):
+                fitted |= zip(group, rows, strict=True)
                 progress(done, len(groups), "")
     figures = [
         *ranges,
@@ -214,6 +220,46 @@ def _item(observation: Observation) -> _Item:
     return _Item(request.target, request.competitor, request.prime, request.soa)
 
 
+def _items(group: _Group) -> tuple[_Item, ...]:
+    return tuple(dict.fromkeys(map(_item, group)))
+
+
+def _places_of_rows(group: _Group) -> list[int]:
+    """Which of the group's items each row is."""
+    items = _items(group)
+    return [items.index(_item(observation)) for observation in group]
+
+
+def _counts(group: _Group) -> Array:
+    return np.array([o.shares * (o.responses or _ASSUMED_RESPONSES) for o in group])
+
+
+def _fit_by_atlas(
+    plan: _Plan, groups: list[_Group], threads: int, scheduler: str | None
+) -> Iterator[tuple[_Group, list[Row]]]:
+    sharing = defaultdict(list)
+    for group in groups:
+        sharing[_items(group)].append(group)
+    for items, own in sharing.items():
+        atlas = chart(partial(_simulate_all, plan, items, threads, scheduler), len(plan.free))
+        for place, rows in run_tasks(_look_up_group, (plan, atlas), own, threads, scheduler):
+            yield own[place], rows
+
+
+def _look_up_group(shared: tuple[_Plan, Atlas], group: _Group) -> list[Row]:
+    plan, atlas = shared
+    by_row = Atlas(atlas.places, atlas.predictions[:, _places_of_rows(group)])
+    return _results(plan, group, look_up(by_row, _counts(group), plan.criterion, plan.runs))
+
+
+def _fit_by_search(
+    plan: _Plan, groups: list[_Group], threads: int, scheduler: str | None
+) -> Iterator[tuple[_Group, list[Row]]]:
+    plan = _surveyed(plan, _items([o for group in groups for o in group]), threads, scheduler)
+    for place, rows in run_tasks(_search_group, plan, groups, threads, scheduler):
+        yield groups[place], rows
+
+
 def _surveyed(plan: _Plan, items: tuple[_Item, ...], threads: int, scheduler: str | None) -> _Plan:
     """The plan with its design: points all over the range, which every row shares, and the source's own values."""
     values = plan.network.values(plan.overrides)
@@ -225,8 +271,7 @@ def _surveyed(plan: _Plan, items: tuple[_Item, ...], threads: int, scheduler: st
         design[1:] = (
             own + (design[1:] - 0.5) * np.where(np.arange(1, len(design)) % 4, 0.15, 1)[:, None]
         ).clip(0, 1)
-    results = dict(run_tasks(_survey_point, (plan, items), list(design), threads, scheduler))
-    predictions = np.array([results[index] for index in range(len(design))])
+    predictions = _simulate_all(plan, items, threads, scheduler, design)
     return evolve(
         plan,
         design=design,
@@ -234,19 +279,22 @@ def _surveyed(plan: _Plan, items: tuple[_Item, ...], threads: int, scheduler: st
     )
 
 
+def _simulate_all(
+    plan: _Plan, items: tuple[_Item, ...], threads: int, scheduler: str | None, places: Array
+) -> Array:
+    results = dict(run_tasks(_survey_point, (plan, items), list(places), threads, scheduler))
+    return np.array([results[index] for index in range(len(places))])
+
+
 def _survey_point(shared: tuple[_Plan, tuple[_Item, ...]], place: Array) -> Array:
     plan, items = shared
     return plan.predict(items, place, plan.runs)
 
 
-def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
+def _search_group(plan: _Plan, group: _Group) -> list[Row]:
     assert plan.design is not None
     assert plan.at_design
-    items = tuple(dict.fromkeys(map(_item, group)))
-    rows = [items.index(_item(observation)) for observation in group]
-    counts = np.array(
-        [observation.shares * (observation.responses or _ASSUMED_RESPONSES) for observation in group]
-    )
+    items, rows = _items(group), _places_of_rows(group)
 
     def simulate(places: Array) -> Array:
         return np.array([plan.predict(items, place, plan.runs)[rows] for place in places])
@@ -256,11 +304,16 @@ def _fit_group(plan: _Plan, group: Sequence[Observation]) -> list[Row]:
         simulate,
         plan.design,
         known,
-        counts,
+        _counts(group),
         plan.criterion,
         np.random.default_rng(stream_key(plan.seed, "search")),
     )
-    predicted = plan.predict(items, estimate.best, 8 * plan.runs)[rows]
+    return _results(plan, group, estimate)
+
+
+def _results(plan: _Plan, group: _Group, estimate: Estimate) -> list[Row]:
+    counts = _counts(group)
+    predicted = plan.predict(_items(group), estimate.best, _FINAL_BATCHES * plan.runs)[_places_of_rows(group)]
     shared: Row = dict(plan.values_at(estimate.best))
     if all(observation.responses for observation in group):
         shared |= {

@@ -1,30 +1,17 @@
-"""Finds the parameters that best explain some proportions, when each prediction is a noisy simulation.
+"""Finds three or more parameters that best explain some proportions, when each prediction is a noisy simulation.
 
 A design spread over the whole range comes first. Each round then draws points around the best so far. A smooth
 surface through all the points gives the final estimate and, at no further cost, its bootstrap interval.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
+from netrun.experiments.criteria import PLAUSIBLE, Estimate, are_loose, closeness
 from netrun.kernels.arrays import Array
 
-CRITERIA = ("rmsd", "likelihood")
-
-_LEAST_SHARE = 5e-4  # no prediction counts as rarer, since a rarer one is beyond what the runs can measure
-_PLAUSIBLE = 1.92  # of log likelihood: half the 95% point of chi-square
 _CANDIDATES, _RESAMPLES, _NEAREST = 3000, 400, 600
-
-
-class Estimate(NamedTuple):
-    """Places are in the unit cube."""
-
-    best: Array
-    low: Array
-    high: Array
-    loose: Array  # whether the data allow half of the range, or its very end
 
 
 def spread_out(dimensions: int, count: int) -> Array:
@@ -33,22 +20,6 @@ def spread_out(dimensions: int, count: int) -> Array:
     for _ in range(30):
         ratio = (1 + ratio) ** (1 / (dimensions + 1))
     return (0.5 + np.outer(np.arange(1, count + 1), ratio ** -np.arange(1.0, dimensions + 1))) % 1
-
-
-def log_likelihoods(predicted: Array, counts: Array) -> Array:
-    """Multinomial, without its constant: [point, cell] and [..., cell] give [..., point]."""
-    return np.asarray(counts @ np.log(np.maximum(predicted, _LEAST_SHARE)).T)
-
-
-def closeness(predicted: Array, counts: Array, criterion: str) -> Array:
-    """Higher is better: [point, row, category] and [..., row, category] give [..., point]."""
-    cells = predicted.reshape(len(predicted), -1)
-    if criterion == "likelihood":
-        return log_likelihoods(cells, counts.reshape(*counts.shape[:-2], -1))
-    shares = (counts / counts.sum(axis=-1, keepdims=True)).reshape(*counts.shape[:-2], -1)
-    return np.asarray(
-        2 * shares @ cells.T - (cells**2).sum(axis=1)
-    )  # minus the squared error, but for a constant
 
 
 def search(
@@ -87,11 +58,8 @@ def search(
     best = candidates[closeness(smooth, counts, criterion).argmax()]
     low, high = np.quantile(winners, [0.025, 0.975], axis=0)
     likelihoods = closeness(smooth, counts, "likelihood")
-    plausible = candidates[likelihoods > likelihoods.max() - _PLAUSIBLE] ** 2
-    loose = (
-        (np.ptp(plausible, axis=0) > 0.5) | (plausible.max(axis=0) > 0.95) | (plausible.max(axis=0) < 1e-3)
-    )
-    return Estimate(best, np.minimum(low, best), np.maximum(high, best), loose)
+    plausible = candidates[likelihoods > likelihoods.max() - PLAUSIBLE]
+    return Estimate(best, np.minimum(low, best), np.maximum(high, best), are_loose(plausible))
 
 
 def _surface(points: Array, predictions: Array, candidates: Array) -> Array:
