@@ -2,7 +2,7 @@
 
 The ranges are cut into triangles (or, for one parameter, segments), and the edges along which the predictions change
 most are halved, so that simulations gather where the model is steep. A smooth surface through them is read off on
-a fine mesh. A row's estimate is the best point of the whole mesh, so no ridge or local optimum can mislead it.
+a fine mesh. A row's estimate is the best point of the whole mesh, so it needs no search from a starting point.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netrun.experiments.criteria import PLAUSIBLE, Estimate, are_loose, closeness
+from netrun.experiments.criteria import PLAUSIBLE, Estimate, are_loose, closeness, shares_from_roots
 from netrun.kernels.arrays import Array
 
 MOST_DIMENSIONS = 2
@@ -22,7 +22,7 @@ _HALVED = {1: 6, 2: 64}  # edges in a round, by the number of parameters
 _MESH = {1: 64, 2: 10}  # parts that the mesh cuts an edge into
 _LEAST_CHANGE = 0.03  # added to every edge's, so that long edges are halved in flat regions too
 _SMOOTHINGS = 10.0 ** np.arange(-8, -1, 0.5)
-_FOLDS = 5
+_LEFT_OUT = 5  # one point in so many, to choose the smoothing
 
 
 class Atlas(NamedTuple):
@@ -39,8 +39,7 @@ def chart(simulate: Callable[[Array], Array], dimensions: int) -> Atlas:
         points, roots = np.concatenate([points, added]), np.concatenate([roots, np.sqrt(simulate(added))])
     places = _mesh(points)
     smooth = _smoothed(points, roots.reshape(len(points), -1), places)
-    shares = smooth.clip(0).reshape(len(places), *roots.shape[1:]) ** 2 + 1e-12
-    return Atlas(places, shares / shares.sum(axis=2, keepdims=True))
+    return Atlas(places, shares_from_roots(smooth.reshape(len(places), *roots.shape[1:])))
 
 
 def look_up(atlas: Atlas, counts: Array, criterion: str, runs: int) -> Estimate:
@@ -87,7 +86,7 @@ def _smoothed(points: Array, values: Array, places: Array) -> Array:
     """The values at the places, with as much smoothing as best predicts points that are left out."""
     from scipy.interpolate import RBFInterpolator
 
-    left_out = np.arange(len(points)) % _FOLDS == _FOLDS - 1
+    left_out = np.arange(len(points)) % _LEFT_OUT == _LEFT_OUT - 1
 
     def error(smoothing: float) -> float:
         surface = RBFInterpolator(points[~left_out], values[~left_out], smoothing=smoothing, kernel="cubic")

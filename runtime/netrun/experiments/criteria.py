@@ -37,6 +37,12 @@ def closeness(predicted: Array, counts: Array, criterion: str) -> Array:
     )  # minus the squared error, but for a constant
 
 
+def shares_from_roots(roots: Array) -> Array:
+    """Proportions from their smoothed square roots, which may fall below 0. Categories are the last axis."""
+    shares = roots.clip(0) ** 2 + 1e-12
+    return np.asarray(shares / shares.sum(axis=-1, keepdims=True))
+
+
 def are_loose(plausible: Array) -> Array:
     """For each parameter, whether the places that the data allow cover half of its range, or its very end."""
     along = plausible**2  # a place is the square root of the way along the range

@@ -62,8 +62,6 @@ class _Plan:
     seed: int
     pairs: bool
     criterion: str
-    design: Array | None = None  # [point, parameter]
-    at_design: dict[_Item, Array] | None = None  # [point, category]
 
     @cached_property
     def _jobs(self) -> dict[tuple[_Item, ...], Job]:
@@ -255,13 +253,15 @@ def _look_up_group(shared: tuple[_Plan, Atlas], group: _Group) -> list[Row]:
 def _fit_by_search(
     plan: _Plan, groups: list[_Group], threads: int, scheduler: str | None
 ) -> Iterator[tuple[_Group, list[Row]]]:
-    plan = _surveyed(plan, _items([o for group in groups for o in group]), threads, scheduler)
-    for place, rows in run_tasks(_search_group, plan, groups, threads, scheduler):
+    items, design = _items([o for group in groups for o in group]), _design(plan)
+    predictions = _simulate_all(plan, items, threads, scheduler, design)
+    at_design = {item: predictions[:, place] for place, item in enumerate(items)}
+    for place, rows in run_tasks(_search_group, (plan, design, at_design), groups, threads, scheduler):
         yield groups[place], rows
 
 
-def _surveyed(plan: _Plan, items: tuple[_Item, ...], threads: int, scheduler: str | None) -> _Plan:
-    """The plan with its design: points all over the range, which every row shares, and the source's own values."""
+def _design(plan: _Plan) -> Array:
+    """Where every row's search starts: the source's own values, and points all over the range."""
     values = plan.network.values(plan.overrides)
     own = np.sqrt(
         np.clip([(values[name] - low) / (high - low) for name, (low, high) in plan.free.items()], 0, 1)
@@ -271,12 +271,7 @@ def _surveyed(plan: _Plan, items: tuple[_Item, ...], threads: int, scheduler: st
         design[1:] = (
             own + (design[1:] - 0.5) * np.where(np.arange(1, len(design)) % 4, 0.15, 1)[:, None]
         ).clip(0, 1)
-    predictions = _simulate_all(plan, items, threads, scheduler, design)
-    return evolve(
-        plan,
-        design=design,
-        at_design={item: predictions[:, i] for i, item in enumerate(items)},
-    )
+    return design
 
 
 def _simulate_all(
@@ -291,18 +286,17 @@ def _survey_point(shared: tuple[_Plan, tuple[_Item, ...]], place: Array) -> Arra
     return plan.predict(items, place, plan.runs)
 
 
-def _search_group(plan: _Plan, group: _Group) -> list[Row]:
-    assert plan.design is not None
-    assert plan.at_design
+def _search_group(shared: tuple[_Plan, Array, dict[_Item, Array]], group: _Group) -> list[Row]:
+    plan, design, at_design = shared
     items, rows = _items(group), _places_of_rows(group)
 
     def simulate(places: Array) -> Array:
         return np.array([plan.predict(items, place, plan.runs)[rows] for place in places])
 
-    known = np.stack([plan.at_design[_item(observation)] for observation in group], axis=1)
+    known = np.stack([at_design[_item(observation)] for observation in group], axis=1)
     estimate = search(
         simulate,
-        plan.design,
+        design,
         known,
         _counts(group),
         plan.criterion,

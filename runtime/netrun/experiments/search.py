@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from netrun.experiments.criteria import PLAUSIBLE, Estimate, are_loose, closeness
+from netrun.experiments.criteria import PLAUSIBLE, Estimate, are_loose, closeness, shares_from_roots
 from netrun.kernels.arrays import Array
 
 _CANDIDATES, _RESAMPLES, _NEAREST = 3000, 400, 600
@@ -40,7 +40,7 @@ def search(
         centre = np.average(best, axis=0, weights=1 / np.arange(1, len(best) + 1))
         return 1 - abs(1 - abs(chance.multivariate_normal(centre, spread, count, method="cholesky")) % 2)
 
-    for _ in range(max(3, 3 * dimensions - 3)):
+    for _ in range(3 * dimensions - 3):
         drawn = around_the_best(fresh, 1.0)
         points, predictions = np.concatenate([points, drawn]), np.concatenate([predictions, simulate(drawn)])
     order = np.argsort(-closeness(predictions, counts, criterion), kind="stable")[:_NEAREST]
@@ -69,5 +69,4 @@ def _surface(points: Array, predictions: Array, candidates: Array) -> Array:
     roots = RBFInterpolator(
         points, np.sqrt(predictions.reshape(len(points), -1)), smoothing=1e-4, kernel="cubic"
     )(candidates)
-    shares = (roots.clip(0) ** 2).reshape(len(candidates), *predictions.shape[1:]) + 1e-12
-    return np.asarray(shares / shares.sum(axis=2, keepdims=True))
+    return shares_from_roots(roots.reshape(len(candidates), *predictions.shape[1:]))
