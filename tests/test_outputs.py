@@ -54,6 +54,10 @@ WRITERS = {
     ("sweep", "output"): (f"{SWEEP} -o", ".csv"),
     ("sweep", "plot"): (f"{SWEEP} --plot", ".pdf"),
     ("fit", "output"): (f"{FIT} -o", ".csv"),
+    ("recover", "output"): (
+        "netrun recover dell --free p=0:0.04 --patients 3 --runs 100 --seed 1 -o",
+        ".csv",
+    ),
     ("fit", "plot"): (f"{FIT} --plot", ".svg"),
     ("replicate", "output"): ("netrun replicate dell --runs 10 --seed 1 -o", ".csv"),
 }

@@ -6,7 +6,7 @@ import pytest
 
 import netc
 from netc import NetcError
-from netrun.experiments.observations import Observed, read_observations
+from netrun.fitting.observations import Observed, read_observations
 from netrun.tasks.job import task_of
 
 

@@ -37,6 +37,9 @@ class Pattern(Record, frozen=True):
     inputs: tuple[TimedInput, ...]
     responses: dict[str, str] = {}  # noqa: RUF012  # the category of each listed output; the first is intended
     otherwise: str = ""
+    is_task: bool = (
+        False  # a trial of another kind than naming: it is no word, and is run only when asked for
+    )
 
 
 class Patterns(Variant, frozen=True, eq=False):
@@ -44,6 +47,16 @@ class Patterns(Variant, frozen=True, eq=False):
 
     targets: tuple[Pattern, ...]
     primes: tuple[Pattern, ...] = ()
+
+    @property
+    def tasks(self) -> list[str]:
+        return [target.name for target in self.targets if target.is_task]
+
+    @property
+    def sole_target(self) -> str:
+        """That which needs no naming, or nothing if there are several."""
+        names = [target.name for target in self.targets if not target.is_task]
+        return names[0] if len(names) == 1 else ""
 
 
 class Slots(Variant, frozen=True):

@@ -59,6 +59,7 @@ def _target(graph: Graph, final: Ints, places: Places, statement: tree.Target) -
         _inputs(graph, final, places, (part for part in statement.parts if isinstance(part, tree.Input))),
         {output.text: response.name.text for response in responses for output in response.outputs},
         otherwise[0].text if otherwise else OTHER,
+        statement.is_task,
     )
 
 

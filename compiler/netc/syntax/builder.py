@@ -190,6 +190,9 @@ class Builder(Transformer[Token, Any]):
     def target(self, keyword: Token, name: Name, *parts: tree.Input | tree.Response) -> tree.Target:
         return tree.Target(name, parts)
 
+    def other_task(self, name: Name, *parts: tree.Input | tree.Response) -> tree.Target:
+        return tree.Target(name, parts, is_task=True)
+
     def any_target(self, keyword: Token, *parts: tree.Input) -> tree.AnyTarget:
         return tree.AnyTarget(self.name(keyword), parts)
 

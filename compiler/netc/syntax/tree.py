@@ -421,6 +421,7 @@ class Response:
 class Target:
     name: Name
     parts: tuple[Input | Response, ...]
+    is_task: bool = False
 
 
 @frozen

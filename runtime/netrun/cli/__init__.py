@@ -34,6 +34,7 @@ _COMMANDS: dict[Callable[..., None], str] = {
     evaluation.evaluate: "netrun evaluate bisyllabic.net --latencies elp.csv --report report.html",
     experiments.sweep: "netrun sweep lintu_metso.net --target linnu+ssa --vary noise=0:0.05:21 --plot noise.png",
     fitting.fit: "netrun fit dell.net patients.csv",
+    fitting.recover: "netrun recover dell.net --patients 200 --seed 1",
     replication.replicate: "netrun replicate finnpro",
 }
 for _command, _example in _COMMANDS.items():

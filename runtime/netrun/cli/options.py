@@ -94,9 +94,13 @@ USUAL_TRIM = "200:3000"
 
 
 def trim_range(text: str) -> tuple[float, float]:
+    return low_and_high(text, "--trim", USUAL_TRIM)
+
+
+def low_and_high(text: str, option: str, example: str) -> tuple[float, float]:
     if text.count(":") != 1:
-        raise UsageError(f"--trim takes LOW:HIGH, as in {USUAL_TRIM}")
-    low, high = (number(part, "--trim") for part in text.split(":"))
+        raise UsageError(f"{option} takes LOW:HIGH, as in {example}")
+    low, high = (number(part, option) for part in text.split(":"))
     return low, high
 
 

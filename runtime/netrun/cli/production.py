@@ -113,7 +113,7 @@ def produce(
     claim_figure(plot, PRODUCTION_PLOT, force)
     outputs.claim(view, VIEW, force)
     patterns = model.port(Patterns)
-    if target is None and targets is None and not (patterns and len(patterns.targets) == 1):
+    if target is None and targets is None and not (patterns and patterns.sole_target):
         raise UsageError("give --target or --targets, as in: netrun lintu_metso.net --target linnu+ssa")
     layers_among(model, chosen, " " in (target or ""))  # a wrong name should not wait for the whole batch
     wanted = targets_from(targets) if targets else target or ""

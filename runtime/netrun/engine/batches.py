@@ -96,14 +96,24 @@ def count_outputs(
 
 
 def _distinct(outputs: Outputs, keys: Array, items: Items, first: int) -> dict[int, Count]:
-    distinct, rows, kinds = np.unique(keys, return_index=True, return_inverse=True)
-    steps = np.bincount(kinds, outputs.steps[: len(keys)]).astype(np.int64)
-    columns = (distinct, rows, outputs.stalled[rows], outputs.latency[rows], np.bincount(kinds), steps)
+    order = keys.argsort()  # several times as fast as np.unique, whose sort has to be stable
+    ordered = keys[order]
+    bounds = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    rows = np.minimum.reduceat(order, bounds[:-1])
+    steps = np.add.reduceat(outputs.steps[order], bounds[:-1], dtype=np.int64)
+    columns = (
+        keys[rows],
+        rows,
+        outputs.stalled[rows],
+        outputs.latency[rows],
+        bounds[1:] - bounds[:-1],
+        steps,
+    )
     listed = (column.tolist() for column in (*columns, outputs.decision[rows], outputs.decided_at[rows]))
     found = {}
     for key, row, stalled, latency, runs, taken, *decided in zip(*listed, strict=True):
         item, run = divmod(first + row, items.runs)
-        said = tuple(outputs.said[row, : outputs.length[row]].tolist())
+        said = tuple(outputs.said[: outputs.length[row], row].tolist())
         found[key] = Count(item, said, stalled, latency, runs, taken, items.first_run + run, *decided)
     return found
 

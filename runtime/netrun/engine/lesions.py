@@ -31,6 +31,11 @@ class Lesion:
         return f"{self.place}:{self.method}:{self.severity:g}"
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether each seed gives another damaged network."""
+        return self.method not in ("scale_weights", "activation_noise")
+
+    @property
     def sender(self) -> str:
         return self.place.rpartition("->")[0]
 

@@ -1,67 +1,111 @@
-"""Fits for people: as tables in the terminal, and as plots."""
+"""Fits, comparisons and recoveries as tables in the terminal."""
 
-from netc.base.figures import COLOURS, drawing, save_figure
-from netc.base.files import PathLike
-from netc.base.results import Table
+from netc.base.results import Row, Table
 from netc.base.terminal import aligned
+from netrun.fitting.comparison import COMPARISON, DECISIVE
+from netrun.fitting.recovery import EACH_PATIENT, UNDECIDED
 from netrun.reports.production import percent
-
-FIT_PLOT = "plot of a fit"
 
 
 def describe_fit(table: Table) -> str:
-    free, lines = table.summary["free"], []
-    for row in table:
+    if table.kind == COMPARISON:
+        return _describe_comparison(table)
+    free, label = table.summary["free"], table.columns[0]
+    tasks = table.summary.get("tasks")
+    is_timed = "predicted_latency" in table.columns
+    header = [label, "task", *free, "rmsd", "log likelihood", "latency", "predicted", "non-naming", "flags"]
+    lines = []
+    for row, task in zip(table, tasks or [None] * len(table), strict=True):
         if row.get("problem"):
-            lines.append([row[table.columns[0]], *[None] * (len(free) + 3), row["problem"]])
+            lines.append([row[label], task, *[None] * (len(header) - 3), row["problem"]])
             continue
-        values = [
-            f"{row[n]:.4f}"
-            + (f" [{row[f'{n}_low']:.4f}, {row[f'{n}_high']:.4f}]" if f"{n}_low" in row else "")
-            for n in free
-        ]
         figures = [
             f"{row['rmsd']:.3f}",
-            f"{row['log_likelihood']:.2f}",
-            percent(row["non_naming_share"]),
-            row["flags"],
+            _likelihood(row),
+            row.get("observed_latency"),
+            row.get("predicted_latency"),
         ]
-        lines.append([row[table.columns[0]], *values, *figures])
-    return aligned([table.columns[0], *free, "rmsd", "log likelihood", "non-naming", "flags"], lines)
+        values = [_value(row, name) for name in free]
+        lines.append([row[label], task, *values, *figures, percent(row["non_naming_share"]), row["flags"]])
+    is_shown = [True, bool(tasks), *[True] * (len(free) + 2), is_timed, is_timed, True, True]
+    header, *lines = (
+        [cell for cell, shown in zip(line, is_shown, strict=True) if shown] for line in (header, *lines)
+    )
+    return aligned(header, lines)
+
+
+def _value(row: Row, name: str) -> str:
+    interval = f" [{row[f'{name}_low']:.4f}, {row[f'{name}_high']:.4f}]" if f"{name}_low" in row else ""
+    return f"{row[name]:.4f}{interval}"
+
+
+def _likelihood(row: Row) -> str:
+    return f"{row['log_likelihood']:.2f} ± {row['log_likelihood_noise']:.2f}"
+
+
+def _criteria(row: Row, prefix: str) -> list[str]:
+    return [f"{row[prefix + name]:.2f}" for name in ("aic", "aic_weight", "bic", "bic_weight")]
+
+
+def _describe_comparison(table: Table) -> str:
+    label = table.columns[0]
+    criteria = ["AIC", "weight", "BIC", "weight"]
+    lines = [
+        [row[label], row["model"], _likelihood(row), *_criteria(row, ""), row["problem"] or row["flags"]]
+        if row["model"]
+        else [row[label], *[None] * 6, row["problem"]]
+        for row in table
+    ]
+    sums = []
+    for model in table.summary["models"]:
+        if own := [row for row in table if row["model"] == model]:
+            sums.append(
+                [model, f"{sum(row['best'] for row in own)} of {len(own)}", *_criteria(own[0], "total_")]
+            )
+    return (
+        aligned([label, "model", "log likelihood", *criteria, "flags"], lines)
+        + "\nIn sum. A lower AIC or BIC is better; -o FILE also gives each model's values.\n\n"
+        + aligned(["model", "lowest AIC", *criteria], sums)
+    )
+
+
+def describe_recovery(table: Table) -> str:
+    if table.kind == EACH_PATIENT:
+        lines = [
+            [
+                row["model"],
+                row["patient"],
+                row["parameter"],
+                f"{row['truth']:.4f}",
+                _value(row, "estimate"),
+                row["flag"],
+            ]
+            for row in table
+        ]
+        return aligned(["model", "patient", "parameter", "truth", "estimate", "flag"], lines)
+    shares = ("coverage", "unconstrained", "not_converged")
+    lines = [
+        [
+            *(row[name] for name in ("model", "parameter", "patients")),
+            *(f"{row[name]:.2g}" for name in ("bias", "rms_error")),
+            None if row["correlation"] is None else f"{row['correlation']:.2f}",
+            *(percent(row[name]) for name in shares),
+        ]
+        for row in table
+    ]
+    header = ["model", "parameter", "patients", "bias", "RMS error", "correlation", "coverage"]
+    text = aligned([*header, "unconstrained", "not converged"], lines)
+    models = table.summary["models"]
+    if len(models) == 1:
+        return text
+    columns = [*(f"chose_{model}" for model in models), UNDECIDED, "best_is_true"]
+    by_model = {row["model"]: [percent(row[name]) for name in columns] for row in table}
+    return f"{text}\nWhich model led by {DECISIVE} or more in AIC:\n\n" + aligned(
+        ["made by", *models, UNDECIDED, "true one lowest"], [[m, *own] for m, own in by_model.items()]
+    )
 
 
 def describe_latency_fit(table: Table) -> str:
     (row,) = table
     cells = [[name, f"{value:.4g}" if isinstance(value, float) else value] for name, value in row.items()]
     return aligned(["name", "value"], [[name, str(value)] for name, value in cells if value != ""])
-
-
-def plot_fit(table: Table, path: PathLike, *, force: bool = False) -> None:
-    """Predicted against observed proportions and, with two free parameters, where each row lies."""
-    rows, free = [row for row in table if not row.get("problem")], table.summary["free"]
-    with drawing(9 if len(free) == 2 else 5, 4.4) as figure:
-        axes, *more = figure.subplots(1, 1 + (len(free) == 2), squeeze=False)[0]
-        axes.axline((0, 0), slope=1, color="grey", linewidth=0.7)
-        for index, category in enumerate(table.summary["categories"]):
-            points = ([row[f"{kind}_{category}"] for row in rows] for kind in ("observed", "predicted"))
-            axes.scatter(
-                *points,
-                s=18,
-                label=category,
-                marker="os^vDPX*<>"[index % 10],
-                color=COLOURS[index % len(COLOURS)],
-            )
-        axes.set(xlabel="observed proportion", ylabel="predicted proportion")
-        axes.legend()
-        for places in more:
-            places.scatter(*([row[name] for row in rows] for name in free), s=18)
-            for row in rows[:40]:
-                places.annotate(
-                    row[table.columns[0]],
-                    (row[free[0]], row[free[1]]),
-                    xytext=(3, 3),
-                    textcoords="offset points",
-                    fontsize=8,
-                )
-            places.set(xlabel=free[0], ylabel=free[1])
-        save_figure(figure, path, FIT_PLOT, force)

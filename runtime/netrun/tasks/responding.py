@@ -19,6 +19,7 @@ class Responding(Task):
         super().__init__(network)
         patterns = network.port(Patterns) or Patterns(())
         self._targets = {target.name: target for target in patterns.targets}
+        self._sole_target = patterns.sole_target
         self._primes = self._targets | {prime.name: prime for prime in patterns.primes}
         self._slots = (network.port(Slots) or Slots(())).groups
         areas = [area for state in network.ticks.states if state.kind == Kind.SAY for area in state.areas]
@@ -35,9 +36,7 @@ class Responding(Task):
 
     def item(self, request: Request) -> Item:
         refuse_competitor(request)
-        name = normal(request.target).strip()
-        if not name and len(self._targets) == 1:
-            (name,) = self._targets
+        name = normal(request.target).strip() or self._sole_target
         if target := self._targets.get(name):
             intended, right = next(iter(target.responses.items()), ("", target.otherwise))
             return Item(name, (intended,), list(_inputs(target)), right=right)
@@ -83,6 +82,7 @@ class Responding(Task):
         declared = (
             name
             for name, target in self._targets.items()
+            if not target.is_task
             if not self._network.decides or next(iter(target.responses), "") in self._words
         )
         return typed | {name: self._words.get(name, 0.0) for name in declared}

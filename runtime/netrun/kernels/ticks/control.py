@@ -106,7 +106,7 @@ def say(block: Block, outputs: Outputs, base: int, state: Any, mask: Lanes, step
             if outputs.latency[run] == NONE and state.exit == NONE and not state.noted:
                 outputs.latency[run] = step
             if outputs.length[run] < len(outputs.said_at):
-                outputs.said[run, np.uint64(outputs.length[run])] = block.winner[lane]
+                outputs.said[np.uint64(outputs.length[run]), run] = block.winner[lane]
                 if run == 0:
                     outputs.said_at[outputs.length[0]] = step
             outputs.length[run] += 1

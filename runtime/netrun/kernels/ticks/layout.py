@@ -110,7 +110,7 @@ class Block(NamedTuple):
 
 
 class Outputs(NamedTuple):
-    said: Array  # [run, position]: nodes
+    said: Array  # [position, run]: nodes. Few positions are used, and this keeps those together.
     length: Array  # [run]
     steps: Array  # [run]
     latency: Array  # [run]: the step of its first output, or NONE
@@ -147,7 +147,7 @@ def new_block(net: Net) -> Block:
 def new_outputs(net: Net, runs: int, traced: Array | None = None, steps: int = 0) -> Outputs:
     nodes = np.zeros(0, np.uint32) if traced is None else traced.astype(np.uint32)
     return Outputs(
-        np.empty((runs, net.longest), np.int32),
+        np.empty((net.longest, runs), np.int32),
         np.empty(runs, np.int32),
         np.empty(runs, np.int32),
         np.empty(runs, np.int32),

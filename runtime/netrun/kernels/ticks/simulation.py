@@ -56,7 +56,7 @@ def sign(outputs: Outputs, run: int, item: int) -> None:
     if outputs.decision[run] != NONE:
         signature = scramble(scramble(signature, outputs.decision[run]), outputs.decided_at[run])
     for position in range(outputs.length[run]):
-        signature = scramble(signature, outputs.said[run, position])
+        signature = scramble(signature, outputs.said[position, run])
     outputs.signature[run] = signature
 
 

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from attrs import Factory, evolve, frozen
 
 from netc.base import numerals
 from netc.base.errors import NetcError, UsageError, listing, nearest, unknown
-from netc.base.files import PathLike
+from netc.base.files import PathLike, digest
 from netc.base.headers import heading_key
 from netc.base.headings import refuse_misspelt
 from netc.base.notices import log
@@ -18,7 +19,10 @@ from netrun.kernels.arrays import Array
 from netrun.tasks.items import PRIMING, Request, check_priming
 from netrun.tasks.task import Task
 
-NON_NAMING, IGNORED = "non_naming", "ignore"  # what a column can count as, besides a category
+# What a column can count as, besides a category
+NON_NAMING = "non_naming"
+IGNORED = "ignore"
+TIMES = ("latency", "latency_sd")  # of the right responses
 WHOLES = {"counts": 0, "proportions": 1, "percentages": 100}  # what a row adds up to; 0 for any number
 
 _NON_NAMING = re.compile(
@@ -27,7 +31,7 @@ _NON_NAMING = re.compile(
 _IDENTIFIER = re.compile(
     r"(patient|subject|subj|participant|case|person|code|row|column1)?(id|nr|no|number)?"
 )
-_EXTRAS = {"target": (), "competitor": (), **PRIMING, "trials": ("n", "total", "items")}
+_EXTRAS = {"target": (), "competitor": (), **PRIMING, "task": ("tasks",), "trials": ("n", "total", "items")}
 _ROUNDING = 0.03  # how far from 1 published proportions may add up
 
 
@@ -37,7 +41,21 @@ class Observed:
 
     trials: int | None = None
     numbers: str | None = None  # one of WHOLES
-    columns: Mapping[str, str] = Factory(dict)  # by heading: a category, NON_NAMING or IGNORED
+    columns: Mapping[str, str] = Factory(dict)  # by heading: a category, NON_NAMING, IGNORED or one of TIMES
+
+    @property
+    def is_timed(self) -> bool:
+        return any(role in TIMES for role in self.columns.values())
+
+    def described(self, **more: str) -> str:
+        """The options that bear on what the table means."""
+        given = {"trials": self.trials, "numbers": self.numbers, **more, **self.columns}
+        return "; ".join(f"{name}={value}" for name, value in given.items() if value)
+
+
+class Latency(NamedTuple):
+    mean: float
+    standard_error: float
 
 
 @frozen(eq=False)
@@ -47,12 +65,20 @@ class Observation:
     responses: float | None  # naming responses, if that is known
     dropped: float  # the share of non-naming responses
     problem: str = ""
+    task: str | None = None  # None if the table has no such column
+    latency: Latency | None = None
+
+
+class Observations(NamedTuple):
+    categories: list[str]  # that the table has
+    rows: list[Observation]
+    table_hash: str  # of its cells, so that it does not matter how they were saved
 
 
 def read_observations(
-    path: PathLike, task: Task, how: Observed, parameters: Collection[str] = ()
-) -> tuple[list[str], list[Observation]]:
-    """The categories that the table has, and its rows. Columns named after `parameters` are no responses."""
+    path: PathLike, task: Task, how: Observed, labels: Collection[str] = ()
+) -> Observations:
+    """Columns that are named in `labels` are no responses."""
     if how.numbers not in (None, *WHOLES):
         raise UsageError(unknown("kind of number", str(how.numbers), WHOLES))
     categories = task.all_categories(phrases=False)
@@ -66,7 +92,7 @@ def read_observations(
     check_priming(table)
     counted = _counted(table, categories, how.columns)
     used = [name for name in categories if name in counted]
-    if len(used) < 2:
+    if len(used) < 2 and not how.is_timed:
         raise NetcError(f"{table.name}: needs a column for at least two of {listing(task.categories, 'and')}")
     # The last column holds the non-naming responses, where an empty cell means none.
     sums = [np.sum([_numbers(table, column) for column in counted[name]], axis=0) for name in used]
@@ -78,8 +104,11 @@ def read_observations(
         raise NetcError(f"{table.place(table.records[-1])}: this row is the total of the others; delete it")
     totals = table.numbers("trials") if "trials" in counted["extras"] else [how.trials] * len(cells)
     kind = how.numbers or _kind_of_numbers(table, cells, totals, how.trials)
-    spoken_for = {column for columns in counted.values() for column in columns} | set(parameters)
-    spare = [column for column in table.columns if column not in spoken_for]
+    spoken_for = {column for columns in counted.values() for column in columns}
+    keys = set(map(heading_key, labels))
+    spare = [
+        column for column in table.columns if column not in spoken_for and heading_key(column) not in keys
+    ]
     _refuse_uncounted(table, spare, _room(cells, totals, WHOLES[kind]), WHOLES[kind])
     observations = [
         _observation(table, *row, WHOLES[kind]) for row in zip(table.records, cells, totals, strict=True)
@@ -89,15 +118,49 @@ def read_observations(
         evolve(each, request=evolve(each.request, prime=record.cells.get("prime", ""), soa=soa))
         for each, record, soa in zip(observations, table.records, soas, strict=True)
     ]
+    if "task" in counted["extras"]:
+        tasks = (text.casefold() for text in table.texts("task"))
+        observations = [evolve(each, task=task) for each, task in zip(observations, tasks, strict=True)]
+    if how.is_timed:
+        observations = _with_latencies(table, counted, observations)
+    for each in observations:
+        if each.problem:
+            log.warning(f"{each.request.place}: {each.problem}")
     roles = {name: [name] for name in counted["extras"]}
-    roles |= {name: counted[name] for name in (*used, NON_NAMING) if counted[name]}
+    roles |= {name: counted[name] for name in (*used, NON_NAMING, *TIMES) if counted[name]}
     table.announce(
         {"that cannot be fitted": sum(bool(o.problem) for o in observations)}, roles, f"read as {kind}"
     )
     if lacking := [name for name in task.categories if name not in (*used, "stalled")]:
         fate = "count as other" if "other" in used else "are left out of the network's responses too"
         log.warning(f"the table has no column for {listing(lacking)}; these {fate}")
-    return used, observations
+    texts = (text for column, heading in table.headings.items() for text in (heading, *table.texts(column)))
+    return Observations(used, observations, digest(*texts))
+
+
+def _with_latencies(
+    table: InputTable, counted: Mapping[str, list[str]], observations: Sequence[Observation]
+) -> list[Observation]:
+    """A row may leave its latency out."""
+    if any(len(counted[role]) != 1 for role in TIMES):
+        raise UsageError(
+            "a fit to latencies needs one column of means and one of SDs, as in: "
+            "--column rt=latency --column rt_sd=latency_sd"
+        )
+    means, sds = (table.numbers(counted[role][0]) for role in TIMES)
+    timed = []
+    for row, mean, sd in zip(observations, means, sds, strict=True):
+        if mean is None or row.problem:
+            timed.append(row)
+        elif sd is None or sd <= 0 or mean <= 0:
+            timed.append(evolve(row, problem="its latency and that latency's SD must both be above 0"))
+        elif not row.responses:
+            timed.append(evolve(row, problem="its latency needs the number of trials; give --trials"))
+        elif not row.shares[0]:
+            timed.append(evolve(row, problem="it has a latency, but no right responses"))
+        else:
+            timed.append(evolve(row, latency=Latency(mean, sd / np.sqrt(row.shares[0] * row.responses))))
+    return timed
 
 
 def _numbers(table: InputTable, column: str) -> Array:
@@ -107,7 +170,7 @@ def _numbers(table: InputTable, column: str) -> Array:
 def _counted(table: InputTable, categories: Sequence[str], given: Mapping[str, str]) -> dict[str, list[str]]:
     """The columns that count as each category, as non-naming responses, or as nothing."""
     counted: dict[str, list[str]] = defaultdict(list)
-    choices = [*categories, NON_NAMING, IGNORED]
+    choices = [*categories, NON_NAMING, IGNORED, *TIMES]
     absent = [name for name in categories if name not in (*table.columns, *given.values())]
     assigned = {heading_key(heading): role for heading, role in given.items()}
     for column, heading in table.headings.items():
@@ -223,7 +286,6 @@ def _observation(
     elif trials is not None and (trials < 1 or (not scale and trials < everything)):
         problem = f"it has more responses than its {trials:g} trials"
     if problem:
-        log.warning(f"{request.place}: {problem}")
         return Observation(request, np.full(len(named), np.nan), None, np.nan, problem)
     if not scale:
         return Observation(request, named / naming, naming, 1 - naming / (trials or everything))

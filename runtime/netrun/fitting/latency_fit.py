@@ -23,7 +23,7 @@ from netrun.evaluation.latency_tables import Columns
 from netrun.evaluation.marking import syllable_counts
 from netrun.evaluation.people import People, read_people
 from netrun.evaluation.subject import Subject
-from netrun.experiments.fit import free_ranges
+from netrun.fitting.model import free_ranges
 from netrun.kernels.arrays import Array
 
 LATENCY_FIT = "fit of latencies"  # the kind of result

@@ -1,0 +1,1 @@
+"""Fits of a network's free parameters to people: estimates, intervals, comparison and recovery."""
