@@ -2,6 +2,7 @@
 
 A block whose first line is a comment naming a file, such as `# tiny.net`, is saved as that file first.
 Shown output must appear in the real output; `...` stands for anything. Long jobs are shortened.
+A fit goes through BLAS, whose rounding differs between CPUs and sends it to other points, so its figures need only be near.
 """
 
 import re
@@ -12,6 +13,17 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+DECIMAL = re.compile(r"-?\d+\.(\d+)(?:e-\d+)?")
+
+
+def is_nearly_in(expected, printed):
+    """With the same words, and each decimal within a tenth of itself and 30 in its last place."""
+    words = (re.escape(text) for text in DECIMAL.split(expected)[::2])
+    found = re.search(r"(\S+?)".join(words), printed)
+    return bool(found) and all(
+        abs(float(got) - float(shown[0])) <= 0.1 * abs(float(shown[0])) + 30 * 10 ** -len(shown[1])
+        for got, shown in zip(found.groups(), DECIMAL.finditer(expected), strict=True)
+    )
 
 
 @pytest.mark.parametrize(
@@ -33,4 +45,9 @@ def test_page(page, command):
                 assert bool(result.returncode) == ("error:" in shown), (line, result.stderr)
                 printed = " ".join((result.stderr + result.stdout).split())
                 for part in shown.split("..."):
-                    assert " ".join(part.split()) in printed, line
+                    expected = " ".join(part.split())
+                    is_fit = line.startswith(("netrun fit", "netrun recover"))
+                    assert expected in printed or (is_fit and is_nearly_in(expected, printed)), (
+                        line,
+                        printed,
+                    )

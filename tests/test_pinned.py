@@ -34,6 +34,7 @@ SLIPS = ("category", "slots", "source", "real_word", "keeps_harmony")
 TARGETS = {
     "dell": ["cat"],
     "weight_decay": ["cat"],
+    "dell_nonlexical": ["repetition"],
     "harmony": ["talo:ine", "talo:nom.2sg", "kylä:ine.2sg"],
     "lintu_metso": ["linnu+ssa", "metso+ssa+si"],
     "turkish": ["göz:sg.gen", "okul:pl.1pl.abl"],

@@ -125,7 +125,7 @@ def test_recovery_gives_bias_correlation_coverage_and_confusions(rivals, command
         assert row["bias"] == pytest.approx((own.estimate - own.truth).mean())
         assert row["coverage"] == own.truth.between(own.estimate_low, own.estimate_high).mean() > 0.75
         assert row["correlation"] > 0.9
-        assert row[f"chose_{row['model']}"] == 1
+        assert row[f"chose_{row['model']}"] == row["distinct"] == row["best_is_true_if_distinct"] == 1
     assert "made by" in command(f"netrun recover {' '.join(rivals)} --patients 3 --runs 100").stdout
 
 

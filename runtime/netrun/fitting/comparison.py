@@ -19,11 +19,6 @@ _FIGURES = (
 )
 
 
-def weighed(findings: Sequence[Finding]) -> list[Row]:
-    """The rivals' figures for one case."""
-    return _with_weights([finding.criteria() for finding in findings])
-
-
 def _with_weights(criteria: Sequence[Row]) -> list[Row]:
     """A weight is a rival's share of the support, which halves with each 1.39 of its criterion."""
     rows = [dict(each) for each in criteria]
@@ -58,15 +53,13 @@ def compared(
     by_case = zip(*findings, strict=True)
     rows = []
     for name, own in groups:
-        given = carried(
-            {label: name} | {column: own[0].request.columns[column] for column in inputs}, figures
-        )
+        given = carried({label: name} | {column: own[0].request.columns[column] for column in inputs}, taken)
         given["problem"] = "; ".join(f"{row.request.place}: {row.problem}" for row in own if row.problem)
         if all(row.problem for row in own):
             rows.append(given | {"model": ""})
             continue
         found = next(by_case)
-        weights = weighed(found)
+        weights = _with_weights([finding.criteria() for finding in found])
         best = min(weights, key=lambda row: float(row["aic"]))
         for rival, finding, weight, total, tail in zip(rivals, found, weights, totals, trailing, strict=True):
             rows.append(

@@ -85,7 +85,9 @@ class Finding:
         of_all = {
             "poor fit": is_poor,
             "not converged": not self.has_converged,
-            "noisy: raise --runs": self.responses is not None and self.whole_noise > _NOISY,
+            "noisy: raise --runs": bool(self.responses)
+            and self.whole_noise > _NOISY
+            and not self.is_poor.any(),
         }
         flags = [flag for flag, holds in of_all.items() if holds]
         flags += [f"{each} {self.values[each].flag}" for each in coordinates if self.values[each].flag]

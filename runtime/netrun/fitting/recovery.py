@@ -1,29 +1,26 @@
 """`netrun.recover`: how well a fit finds the values, and the model, that simulated patients were made with."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from attrs import frozen
 
 from netc.base import limits
-from netc.base.errors import NetcError, UsageError, require_range, unknown
+from netc.base.errors import UsageError, require_range
 from netc.base.notices import Progress, no_progress
 from netc.base.results import Row, Table
 from netc.ir.task import NAMING, STALLED
-from netrun.fitting.cases import Case, Coordinate
-from netrun.fitting.comparison import DECISIVE, weighed
+from netrun.fitting.comparison import DECISIVE
 from netrun.fitting.estimating import Workers
-from netrun.fitting.evidence import RMSD
+from netrun.fitting.evidence import LIKELIHOOD
 from netrun.fitting.findings import Finding
 from netrun.fitting.fit import as_list
 from netrun.fitting.grouping import with_targets
-from netrun.fitting.model import SHARES, Ranges, Setup, model_of
+from netrun.fitting.model import Ranges, Setup, model_of
 from netrun.fitting.observations import Observation
+from netrun.fitting.population import Patient, Population
 from netrun.fitting.rivals import Networks, Rival, chosen_criterion, loaded, rivals_of
-from netrun.kernels.arrays import Array
-from netrun.kernels.noise import stream_key
 from netrun.provenance import chosen_seed
 from netrun.tasks.items import Request
 from netrun.tasks.job import task_of
@@ -32,61 +29,6 @@ from netrun.threads import thread_count
 RECOVERY = "recovery"  # the kinds of result
 EACH_PATIENT = "recovery by patient"
 UNDECIDED = "undecided"
-
-_SCREENING_RUNS = 512
-_MOST_DRAWS = 2000  # in a row, whose accuracy is not the one asked for
-
-
-class _Patient(NamedTuple):
-    truth: dict[Coordinate, float]
-    rows: list[Observation]
-
-
-@frozen
-class _Population:
-    """Patients whose values are spread evenly in the square root of the way along each range."""
-
-    designs: Sequence[Observation]  # a row for each task, still without responses
-    draw: Ranges
-    accuracy: tuple[float, float]
-    trials: int
-
-    def patients(self, rival: Rival) -> Iterator[_Patient]:
-        model = rival.model
-        case = rival.case(self.designs, RMSD)
-        names = [coordinate.parameter for coordinate in case.coordinates]
-        ends = [
-            [model.place_of(name, end) for end in self.draw.get(name, model.ranges[name])] for name in names
-        ]
-        generator = np.random.default_rng(stream_key(model.setup.seed, "patients", rival.name))
-        refused = 0
-        for number in count():
-            place = generator.uniform(*np.transpose(ends))
-            stream = f"{rival.name} patient {number}"
-            screened = _counts(rival, case, place, f"{stream} screened", _SCREENING_RUNS)
-            counts = _counts(rival, case, place, stream, self.trials)
-            right = screened[0, 0] / _SCREENING_RUNS
-            if self.accuracy[0] <= right <= self.accuracy[1] and counts.sum(axis=1).all():
-                refused = 0
-                values = map(model.value_of, names, place)
-                yield _Patient(dict(zip(case.coordinates, values, strict=True)), list(self._rows(counts)))
-            elif (refused := refused + 1) == _MOST_DRAWS:
-                raise NetcError(
-                    f"{rival.name}: {_MOST_DRAWS:,} sets of values in a row gave no accuracy from "
-                    f"{self.accuracy[0]:g} to {self.accuracy[1]:g}; change --accuracy or --draw"
-                )
-
-    def _rows(self, counts: Array) -> Iterator[Observation]:
-        for design, own in zip(self.designs, counts, strict=True):
-            named = float(own.sum())
-            yield Observation(design.request, own / named, named, 1 - named / self.trials, task=design.task)
-
-
-def _counts(rival: Rival, case: Case, place: Array, stream: str, runs: int) -> Array:
-    tallies = [
-        rival.model.tally(case.stimuli, place[part.coordinates], stream, runs)[None] for part in case.parts
-    ]
-    return np.asarray(case.by_row(tallies)[0][SHARES])
 
 
 def recover(
@@ -132,11 +74,11 @@ def recover(
     setup = Setup(free, dict(parameters or {}), as_list(lesions), runs, chosen_seed(seed), pairs)
     models = [model_of(each, setup, [row.request for row in designs], categories) for each in networks]
     rivals = rivals_of(models, as_list(separate), or_shared=or_shared)
-    population = _Population(designs, draw or {}, accuracy, trials)
-    _check(population, rivals)
-    made = [(rival, patient) for rival in rivals for patient in islice(population.patients(rival), patients)]
+    population = Population(designs, draw or {}, accuracy, trials)
+    population.check(rivals)
+    made = [patient for rival in rivals for patient in islice(population.patients(rival), patients)]
     workers = Workers(thread_count(threads), scheduler, progress)
-    findings = [rival.fit([patient.rows for _, patient in made], criterion, workers) for rival in rivals]
+    tried = [_try(rival, made, criterion, workers) for rival in rivals]
     about = {
         "criterion": criterion,
         "trials": trials,
@@ -144,58 +86,57 @@ def recover(
         "draw": " ".join(f"{name}={low:.12g}:{high:.12g}" for name, (low, high) in population.draw.items()),
         "accuracy": "{:g}:{:g}".format(*accuracy),
     }
-    rows = []
-    for index, rival in enumerate(rivals):
-        own = range(index * patients, (index + 1) * patients)
-        found = [[of_rival[number] for of_rival in findings] for number in own]
-        each = list(_of_patients(rivals, index, [made[number][1] for number in own], found))
-        rows += [
-            row | rival.model.provenance(**about)
-            for row in (each if each_patient else _summed_up(rivals, each))
-        ]
+    rows = [row for patient, *own in zip(made, *tried, strict=True) for row in _of_patient(patient, own)]
+    trailing = {rival.name: rival.model.provenance(**about) for rival in rivals}
+    rows = [row | trailing[row["model"]] for row in (rows if each_patient else _summed_up(rivals, rows))]
     summary = {"models": [rival.name for rival in rivals]}
     return Table.of(rows, summary=summary, kind=EACH_PATIENT if each_patient else RECOVERY)
 
 
-def _check(population: _Population, rivals: Sequence[Rival]) -> None:
-    if not 0 <= population.accuracy[0] < population.accuracy[1] <= 1:
-        raise UsageError("the accuracy goes from low to high within 0 and 1, as in --accuracy 0.2:0.95")
-    for name, (low, high) in population.draw.items():
-        ranges = [rival.model.ranges[name] for rival in rivals if name in rival.model.ranges]
-        if not ranges:
-            raise UsageError(
-                unknown("free parameter", name, {n for rival in rivals for n in rival.model.ranges})
+class _Attempt(NamedTuple):
+    """Of one rival, on one patient."""
+
+    rival: Rival
+    finding: Finding
+    shortfall: float  # in AIC, on the responses that the patient's true values lead one to expect
+
+
+def _try(rival: Rival, patients: Sequence[Patient], criterion: str, workers: Workers) -> Iterator[_Attempt]:
+    expected = [patient.expected for patient in patients if patient.maker is not rival]
+    findings = rival.fit([*(patient.rows for patient in patients), *expected], criterion, workers)
+    mimicked = iter(findings[len(patients) :])
+    for patient, finding in zip(patients, findings, strict=False):
+        shortfall = 0.0
+        if patient.maker is not rival:
+            shortfall = 2 * rival.case(patient.expected, LIKELIHOOD).evidence.misfit(
+                next(mimicked).predictions
             )
-        for least, most in ranges:
-            if not least <= low <= high <= most:
-                raise UsageError(
-                    f"{name} must be drawn from low to high within its range, {least:g} to {most:g}"
-                )
+        yield _Attempt(rival, finding, shortfall)
 
 
-def _of_patients(
-    rivals: Sequence[Rival], maker: int, patients: Sequence[_Patient], found: Sequence[Sequence[Finding]]
-) -> Iterator[Row]:
-    """A row for each patient of one rival, and each of their values."""
-    for number, (patient, findings) in enumerate(zip(patients, found, strict=True), 1):
-        shared: Row = {"accuracy_observed": float(patient.rows[0].shares[0])}
-        if len(rivals) > 1:
-            aics = [row["aic"] for row in weighed(findings)]
-            first, second, *_ = np.argsort(aics)
-            shared |= {"best": rivals[first].name, "lead": aics[second] - aics[first]}
-        for coordinate, truth in patient.truth.items():
-            value = findings[maker].values[coordinate]
-            yield {
-                "model": rivals[maker].name,
-                "patient": number,
-                "parameter": str(coordinate),
-                "truth": truth,
-                **value.cells("estimate", with_interval=True),
-                "is_covered": value.low <= truth <= value.high,
-                "flag": value.flag,
-                "has_converged": findings[maker].has_converged,
-                **shared,
-            }
+def _of_patient(patient: Patient, attempts: Sequence[_Attempt]) -> Iterator[Row]:
+    """A row for each of the patient's values."""
+    shared: Row = {"accuracy_observed": float(patient.rows[0].shares[0])}
+    if others := [attempt for attempt in attempts if attempt.rival is not patient.maker]:
+        aics = [attempt.finding.criteria()["aic"] for attempt in attempts]
+        first, second, *_ = np.argsort(aics)
+        shared["best"] = attempts[first].rival.name
+        shared["lead"] = aics[second] - aics[first]
+        shared["is_distinct"] = all(attempt.shortfall >= DECISIVE for attempt in others)
+    own = next(attempt.finding for attempt in attempts if attempt.rival is patient.maker)
+    for coordinate, truth in patient.truth.items():
+        value = own.values[coordinate]
+        yield {
+            "model": patient.maker.name,
+            "patient": patient.number,
+            "parameter": str(coordinate),
+            "truth": truth,
+            **value.cells("estimate", with_interval=True),
+            "is_covered": value.low <= truth <= value.high,
+            "flag": value.flag,
+            "has_converged": own.has_converged,
+            **shared,
+        }
 
 
 def _summed_up(rivals: Sequence[Rival], rows: Sequence[Row]) -> Iterator[Row]:
@@ -218,7 +159,12 @@ def _summed_up(rivals: Sequence[Rival], rows: Sequence[Row]) -> Iterator[Row]:
         }
         if len(rivals) > 1:
             chosen = own.best.where(own.lead >= DECISIVE, UNDECIDED)
-            row["best_is_true"] = float((own.best == model).mean())
+            is_right = own.best == model
+            row["best_is_true"] = float(is_right.mean())
+            row["distinct"] = float(own.is_distinct.mean())
+            row["best_is_true_if_distinct"] = (
+                float(is_right[own.is_distinct].mean()) if row["distinct"] else None
+            )
             row |= {f"chose_{rival.name}": float((chosen == rival.name).mean()) for rival in rivals}
             row[UNDECIDED] = float((chosen == UNDECIDED).mean())
         yield row

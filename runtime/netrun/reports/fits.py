@@ -98,10 +98,16 @@ def describe_recovery(table: Table) -> str:
     models = table.summary["models"]
     if len(models) == 1:
         return text
-    columns = [*(f"chose_{model}" for model in models), UNDECIDED, "best_is_true"]
+    columns = [*(f"chose_{model}" for model in models), UNDECIDED]
+    columns += ["best_is_true", "distinct", "best_is_true_if_distinct"]
     by_model = {row["model"]: [percent(row[name]) for name in columns] for row in table}
-    return f"{text}\nWhich model led by {DECISIVE} or more in AIC:\n\n" + aligned(
-        ["made by", *models, UNDECIDED, "true one lowest"], [[m, *own] for m, own in by_model.items()]
+    return (
+        f"{text}\nWhich model led by {DECISIVE} or more in AIC. "
+        "A patient is distinct if no other model can mimic their true values.\n\n"
+        + aligned(
+            ["made by", *models, UNDECIDED, "true one lowest", "distinct", "lowest if distinct"],
+            [[m, *own] for m, own in by_model.items()],
+        )
     )
 
 
