@@ -16,7 +16,6 @@ import netrun
 from localist_peers import runs_a_second
 from netc.ir.groups import DYNAMICS, Role
 from netc.ir.projections import Links, Timing
-from netrun.engine.batches import trace_run
 from netrun.engine.conditions import Conditions
 from netrun.engine.ticking import Playback
 from netrun.kernels.arrays import Array
@@ -75,7 +74,8 @@ class Peer:
 
     def _lay_selections(self, run: Playback) -> None:
         """By step: the links that winners fire, and the nodes that are set to 0. A syllable is, after its last sound."""
-        steps = trace_run(run.net, run.items, np.zeros(0), 0).said_at.tolist()
+        said = set(run.count.said)
+        steps = [choice.step for choice in run.choices() if choice.node in said]
         is_pulse = self._links.timing == Timing.ON_SELECTION
         self._pulses = defaultdict(list)
         self._silenced = defaultdict(list)

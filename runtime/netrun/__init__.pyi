@@ -14,8 +14,6 @@ from .reports.production_plots import plot_slips as plot_slips
 from .reports.production_plots import plot_trace as plot_trace
 from .reports.report import write_report as write_report
 from .reports.sweeps import plot_sweep as plot_sweep
-from .reports.viewer import view as view
-from .reports.viewer import view_reading as view_reading
 from .tasks.contrasts import by_condition as by_condition
 from .tasks.naming import decide as decide
 from .tasks.naming import name as name
@@ -26,3 +24,6 @@ from .tasks.testing import example_activations as example_activations
 from .tasks.testing import test as test
 from .tasks.tracing import activations as activations
 from .tasks.tracing import trace as trace
+from .viewer.pages import view as view
+from .viewer.pages import view_examples as view_examples
+from .viewer.pages import view_reading as view_reading

@@ -29,6 +29,10 @@ class Role(StrEnum):
     PLAN = "plan"
     PHONEME = "phoneme"
     HARMONY = "harmony"
+    # In a phrase
+    TURN = "turn"
+    DUE = "due"
+    OVERDUE = "overdue"
 
 
 class Activation(IntEnum):

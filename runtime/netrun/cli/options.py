@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 import typer
 
@@ -54,6 +54,9 @@ Runs = Annotated[int, typer.Option(help="Runs of each item.")]
 Noise = Annotated[float | None, typer.Option(help="The SD of noise. Default: the source's.")]
 Pairs = Annotated[bool, typer.Option("--pairs", help="Run each item in a network of just its two stems.")]
 Plot = Annotated[Path | None, typer.Option(help="Write a figure: .png, .svg or .pdf.")]
+View = Annotated[
+    Path | None, typer.Option(help="Write a page that plays the first few items, and explains them.")
+]
 Threads = Annotated[int | None, typer.Option(help="Default: one for each core.")]
 Settings = Annotated[
     list[str] | None,
@@ -91,6 +94,16 @@ Half = Annotated[
     int | None, typer.Option(metavar="1|2", help="Use only this half of the latency table's words.")
 ]
 USUAL_TRIM = "200:3000"
+
+
+class Shared(TypedDict):
+    """The options of a result that its activations and its page must have too."""
+
+    weights: Path | None
+    parameters: dict[str, float]
+    lesions: list[str]
+    seed: int | None
+    threads: int | None
 
 
 def trim_range(text: str) -> tuple[float, float]:

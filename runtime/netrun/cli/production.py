@@ -160,7 +160,7 @@ def produce(
 
 def _runs_to_view(table: Table) -> list[int]:
     """The first run of each of the commonest slips, and then a right one."""
-    from netrun.reports.viewer import MOST_SCENES
+    from netrun.viewer.pages import MOST_SCENES
 
     slips_first = sorted(table, key=lambda row: row["is_correct"])
     return list(

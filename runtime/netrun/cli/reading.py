@@ -1,7 +1,7 @@
 """The commands that read words."""
 
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 import typer
 
@@ -30,17 +30,6 @@ WordFile = Annotated[
 ]
 
 
-class _Shared(TypedDict):
-    """The options of a reading that its activations and its page must have too."""
-
-    weights: Path | None
-    noise: float | None
-    parameters: dict[str, float]
-    lesions: list[str]
-    seed: int | None
-    threads: int | None
-
-
 def wanted_words(words: list[str] | None, file: Path | None) -> list[str] | Path:
     if bool(words) == (file is not None):
         raise UsageError("give either some words or --words FILE")
@@ -62,9 +51,7 @@ def name(
     activations: Annotated[
         Path | None, typer.Option(help="Write the --layer's activations to this CSV file.")
     ] = None,
-    view: Annotated[
-        Path | None, typer.Option(help="Write a page that plays the first words step by step.")
-    ] = None,
+    view: options.View = None,
     latency: Latency = None,
     lesions: Lesions = None,
     seed: Seed = None,
@@ -77,6 +64,7 @@ def name(
 ) -> None:
     """Read words aloud, with a latency for each."""
     from netc.ir.task import NAMING
+    from netrun.engine.conditions import with_noise
     from netrun.reports.pages import VIEW
     from netrun.tasks.items import overridden, words_from
     from netrun.tasks.rows import EACH_RUN
@@ -90,8 +78,12 @@ def name(
     claim_table(activations, ACTIVATIONS, force)
     outputs.claim(view, VIEW, force)
     stimuli = overridden(words_from(wanted), prime=prime, soa=soa)
-    shared = _Shared(
-        weights=weights, noise=noise, parameters=parameters, lesions=lesions or [], seed=seed, threads=threads
+    shared = options.Shared(
+        weights=weights,
+        parameters=with_noise(parameters, noise),
+        lesions=lesions or [],
+        seed=seed,
+        threads=threads,
     )
     with terminal.progress_bar("naming") as progress:
         table = netrun.name(
@@ -119,6 +111,7 @@ def decide(
     runs: options.Runs = 1,
     each_run: options.EachRun = False,
     noise: options.Noise = None,
+    view: options.View = None,
     weights: WeightsFile = None,
     settings: Settings = None,
     lesions: Lesions = None,
@@ -130,28 +123,26 @@ def decide(
 ) -> None:
     """Call each string a word or a nonword, with a latency."""
     from netc.ir.task import DECISION
+    from netrun.engine.conditions import with_noise
+    from netrun.reports.pages import VIEW
+    from netrun.tasks.items import overridden, words_from
     from netrun.tasks.rows import EACH_RUN
 
-    wanted, parameters = wanted_words(words, file), overrides(settings)
+    wanted, parameters = wanted_words(words, file), with_noise(overrides(settings), noise)
     model = netc.load(network)
     claim_table(output, EACH_RUN if each_run else DECISION, force)
+    outputs.claim(view, VIEW, force)
+    stimuli = overridden(words_from(wanted), prime=prime, soa=soa)
+    shared = options.Shared(
+        weights=weights, parameters=parameters, lesions=lesions or [], seed=seed, threads=threads
+    )
     with terminal.progress_bar("deciding") as progress:
-        table = netrun.decide(
-            model,
-            wanted,
-            prime=prime,
-            soa=soa,
-            runs=runs,
-            each_run=each_run,
-            noise=noise,
-            weights=weights,
-            parameters=parameters,
-            lesions=lesions or (),
-            seed=seed,
-            threads=threads,
-            progress=progress,
-        )
+        table = netrun.decide(model, stimuli, runs=runs, each_run=each_run, progress=progress, **shared)
+    shared["seed"] = options.seed_of(table)
     with terminal.Delivery() as delivery:
         delivery.table(table, output, force, form, options.filled)
+        with delivery.attempt():
+            if view:
+                netrun.view_reading(model, stimuli, view, decide=True, force=force, **shared)
     if any(table["problem"]):
         raise typer.Exit(1)

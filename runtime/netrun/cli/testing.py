@@ -7,7 +7,7 @@ import typer
 
 import netc
 import netrun
-from netc.base import terminal
+from netc.base import outputs, terminal
 from netc.base.errors import UsageError
 from netc.base.results import Table, claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
@@ -33,6 +33,7 @@ def test(
     activations: Annotated[
         Path | None, typer.Option(help="Write the --layer's activations to this CSV file.")
     ] = None,
+    view: options.View = None,
     lesions: options.Lesions = None,
     seed: options.Seed = None,
     weights: options.WeightsFile = None,
@@ -43,6 +44,7 @@ def test(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Score a trained network: whether each example is right, its error and its latency."""
+    from netrun.reports.pages import VIEW
     from netrun.tasks.testing import TEST
     from netrun.tasks.tracing import ACTIVATIONS
 
@@ -53,34 +55,23 @@ def test(
     model, parameters = netc.load(network), options.overrides(settings)
     claim_table(output, TEST, force)
     claim_table(activations, ACTIVATIONS, force)
+    outputs.claim(view, VIEW, force)
+    shared = options.Shared(
+        weights=weights, parameters=parameters, lesions=lesions or [], seed=seed, threads=threads
+    )
     with terminal.progress_bar("testing") as progress:
-        table = netrun.test(
-            model,
-            examples,
-            task=task,
-            by=options.names(by),
-            weights=weights,
-            parameters=parameters,
-            lesions=lesions or (),
-            seed=seed,
-            threads=threads,
-            progress=progress,
-        )
+        table = netrun.test(model, examples, task=task, by=options.names(by), progress=progress, **shared)
+    shared["seed"] = options.seed_of(table)
     with terminal.Delivery() as delivery:
         delivery.table(table, output, force, form, _described)
         with delivery.attempt():
             if activations and layer is not None:
-                netrun.example_activations(
-                    model,
-                    layer,
-                    examples,
-                    task=task,
-                    weights=weights,
-                    parameters=parameters,
-                    lesions=lesions or (),
-                    seed=options.seed_of(table),
-                    threads=threads,
-                ).save(activations, force=force)
+                netrun.example_activations(model, layer, examples, task=task, **shared).save(
+                    activations, force=force
+                )
+        with delivery.attempt():
+            if view:
+                netrun.view_examples(model, view, examples, task=task, force=force, **shared)
 
 
 def _described(table: Table) -> str:

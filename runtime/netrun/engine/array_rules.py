@@ -117,10 +117,10 @@ class RadialRule:
         for first in range(0, len(batch), WORDS_AT_ONCE):
             part = slice(first, first + WORDS_AT_ONCE)
             logs = self._logs(codes[part], batch.names[part])
-            if self._strongest:
+            if self._strongest or asked.size:
                 candidates.append(self._candidates(logs, asked[part]))
             read_outs.append(self._read_out(logs))
-        if self._strongest:
+        if candidates:
             batch.candidates[self._index] = joined(candidates)
         for index in self._read_outs:
             batch.scalars[index] = np.concatenate([part[index] for part in read_outs])
@@ -195,6 +195,8 @@ ArrayRule = RadialRule | MixRule
 
 def _largest(values: Array, count: int) -> Array:
     """Their places. A tie goes to the first."""
+    if not count:
+        return np.zeros(0, int)
     # Each stretch has one value as large as its maximum, so the bar lets at least `count` through.
     peaks = np.maximum.reduceat(values, np.arange(0, len(values), max(1, len(values) // (8 * count))))
     places = np.flatnonzero(values >= np.partition(peaks, -count)[-count])

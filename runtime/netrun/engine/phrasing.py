@@ -64,7 +64,7 @@ class _Builder:
         self._gap = self._add(Group("gap", Clamped(), Role.CONSTANT, (BETWEEN_WORDS,)))[0]
         self._gap_group = len(self._groups) - 1
         turns = Leaky(Activation.LINEAR, settings.turns.decay, settings.turns)
-        self._turns = self._add(Group("turns", turns, labels=tuple(names)))
+        self._turns = self._add(Group("turns", turns, Role.TURN, tuple(names)))
         self._of_sounds = list(self._check_offs())
         self._rows = np.tile(np.arange(len(self._is_own), dtype=np.int32), (words, 1))
         self._rows[:, len(network.names) :] += self._nodes - len(network.names)
@@ -103,8 +103,8 @@ class _Builder:
         sounds = np.unique(spoken.receiver).tolist()
         labels = tuple(old.labels[sound].partition(".")[2] for sound in sounds)
         rule = Leaky(Activation.LINEAR, settings.overdue.decay, settings.overdue)
-        due = self._add(Group(f"due.{old.names[control]}", Linear(settings.due), labels=labels))
-        overdue = self._add(Group(f"overdue.{old.names[control]}", rule, labels=labels))
+        due = self._add(Group(f"due.{old.names[control]}", Linear(settings.due), Role.DUE, labels))
+        overdue = self._add(Group(f"overdue.{old.names[control]}", rule, Role.OVERDUE, labels))
         due_of = dict(zip(sounds, due, strict=True))
         for syllable, sound in zip(spoken.sender.tolist(), spoken.receiver.tolist(), strict=True):
             yield _Link(syllable, due_of[sound], NONE, settings.one, timing=Timing.ON_SELECTION)

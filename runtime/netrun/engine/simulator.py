@@ -20,6 +20,7 @@ from netc.trained import Found, find_weights, identity
 from netrun.engine.conditions import Conditions
 from netrun.engine.damage import Damage
 from netrun.engine.held import with_held
+from netrun.engine.lesions import Lesion
 from netrun.engine.plans import with_plans
 from netrun.engine.presenting import Presenter
 from netrun.engine.responses import Outcome, Readings, Responses, merged
@@ -76,10 +77,25 @@ class Simulator:
         self.seed = chosen_seed(conditions.seed, matters=self.is_random)
         self._made: Damage | None = None
 
+    @property
+    def is_noisy(self) -> bool:
+        """Whether one run can differ from the next."""
+        is_lesioned = any(lesion.method == "activation_noise" for lesion in self.conditions.lesions)
+        return is_lesioned or bool(self.network.ticks.states and self.values["noise"])
+
     def intact(self) -> "Simulator":
         """Without lesions or noise."""
+        return self._quiet(())
+
+    def calm(self) -> "Simulator":
+        """Without noise, but with the same damage."""
+        return self._quiet(
+            [lesion for lesion in self.conditions.lesions if lesion.method != "activation_noise"]
+        )
+
+    def _quiet(self, lesions: Sequence[Lesion]) -> "Simulator":
         simulator = copy(self)
-        simulator.conditions = evolve(self.conditions, lesions=())
+        simulator.conditions = evolve(self.conditions, lesions=lesions)
         simulator.values = self.values | {"noise": 0.0} if self.network.ticks.states else self.values
         simulator._made = None
         return simulator

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from attrs import frozen
@@ -126,6 +127,12 @@ class _Variant:
         return self._responses.get(int(self.network.group_of[node]), "")
 
 
+class Choice(NamedTuple):
+    step: int
+    state: int  # NONE for a race beside the chains
+    node: int  # the winner, which at a junction is a valve
+
+
 @frozen(eq=False)
 class Playback:
     """One run, which can be done again to record any of its nodes."""
@@ -149,11 +156,15 @@ class Playback:
             )
         return trace_run(self.net, self.items, np.array(nodes), len(self.steps) - 1).trace
 
-    def times(self) -> list[int]:
-        """The step at which each node of the output was said."""
-        steps = trace_run(self.net, self.items, np.zeros(0), 0).said_at
-        said = set(self.said)
-        return [int(step) for step, node in zip(steps, self.count.said, strict=False) if node in said]
+    def choices(self) -> list[Choice]:
+        """In order. A control node that has no area chooses NONE."""
+        outputs = trace_run(self.net, self.items, np.zeros(0), 0)
+        found = []
+        for step, state, chosen in outputs.choices[: outputs.choice_count[0]].tolist():
+            routes = self.network.ticks.states[state].routes if state != NONE else ()
+            valves = [route.valve for route in routes if route.destination == chosen]
+            found.append(Choice(step, state, valves[0] if routes else chosen))
+        return found
 
 
 class Ticker:

@@ -20,6 +20,7 @@ from netrun.fitting.search import design, search
 from netrun.fitting.surface import Survey
 from netrun.kernels.arrays import Array
 from netrun.kernels.noise import stream_key
+from netrun.threads import in_order
 
 
 @frozen
@@ -40,7 +41,9 @@ def fit_cases(model: Model, cases: Sequence[Case], workers: Workers) -> list[Fin
         for stimuli, own in sharing.items():
             workers.progress(len(found), len(cases), model.network.name)
             survey = _survey(model, stimuli, workers)
-            shared = (model, survey, atlas_of(survey) if any(map(_is_meshed, own)) else None)
+            atlas = atlas_of(survey) if any(map(_is_meshed, own)) else None
+            spare = 1 if workers.scheduler else max(1, workers.threads // len(own))
+            shared = (model, survey, atlas, spare)
             for index, finding in run_tasks(_fit_case, shared, own, workers.threads, workers.scheduler):
                 found[own[index]] = finding
                 workers.progress(len(found), len(cases), model.network.name)
@@ -65,17 +68,21 @@ def _survey(model: Model, stimuli: Stimuli, workers: Workers) -> Survey:
 
 
 def _survey_point(shared: tuple[Model, Stimuli], place: Array) -> Array:
-    return _simulate(*shared, place[None], "")
+    return _simulate(*shared, 1, place[None], "")
 
 
-def _simulate(model: Model, stimuli: Stimuli, places: Array, stream: str) -> Array:
+def _simulate(model: Model, stimuli: Stimuli, threads: int, places: Array, stream: str) -> Array:
     """Without a stream, each place has noise of its own, so that a surface averages it out."""
-    return np.array([model.predict(stimuli, place, stream or repr(place.tolist())) for place in places])
+
+    def predict(place: Array) -> Array:
+        return model.predict(stimuli, place, stream or repr(place.tolist()))
+
+    return np.array(list(in_order(predict, places, min(threads, len(places)))))
 
 
-def _fit_case(shared: tuple[Model, Survey, Atlas | None], case: Case) -> Finding:
-    model, survey, atlas = shared
-    simulate = partial(_simulate, model, case.stimuli)
+def _fit_case(shared: tuple[Model, Survey, Atlas | None, int], case: Case) -> Finding:
+    model, survey, atlas, threads = shared
+    simulate = partial(_simulate, model, case.stimuli, threads)
     seed = stream_key(model.setup.seed, "search")
     if atlas and _is_meshed(case):
         estimate = look_up(atlas, case, model.setup.runs, seed)

@@ -16,6 +16,13 @@ def soa_of(item: Item, values: Mapping[str, float]) -> int:
     return int(values[SOA]) if item.soa is None else item.soa
 
 
+def prime_showing(item: Item, values: Mapping[str, float]) -> Showing:
+    assert item.prime
+    soa = soa_of(item, values)
+    duration = int(values[PRIME_DURATION]) or (soa if soa > 0 else FOREVER)
+    return Showing(item.prime.symbols or {}, -soa, duration, values[PRIME_STRENGTH])
+
+
 class Timetable:
     """Makes trials under one set of parameter values."""
 
@@ -31,8 +38,7 @@ class Timetable:
         if not item.prime:
             return Trial((item.name, item.competitor), events, target, None, item.stems, words=item.words)
         soa = soa_of(item, self._values)
-        duration = int(self._values[PRIME_DURATION]) or (soa if soa > 0 else FOREVER)
-        shown = Showing(item.prime.symbols or {}, -soa, duration, self._values[PRIME_STRENGTH])
+        shown = prime_showing(item, self._values)
         primed = [_event(given, shown, self._numbers) for given in item.prime.inputs]
         stream = (item.name, item.competitor, f"prime {item.prime.name}", f"soa {soa}")
         prime = shown if shown.symbols else None

@@ -94,6 +94,17 @@ def pulse(net: Net, block: Block, winner: Lanes, left: Lanes) -> None:
 
 
 @inline
+def note(outputs: Outputs, mask: Lanes, step: int, state: int, chosen: float) -> None:
+    """Keep a choice of the first lane, if its run is traced."""
+    count = outputs.choice_count[0]
+    if count < len(outputs.choices) and lane_bits(mask) & 1:
+        outputs.choices[count, 0] = step
+        outputs.choices[count, 1] = state
+        outputs.choices[count, 2] = chosen
+        outputs.choice_count[0] = count + 1
+
+
+@inline
 def say(block: Block, outputs: Outputs, base: int, state: Any, mask: Lanes, step: int) -> None:
     """Output the winners. A response starts with its first node or, if it is planned whole, at its end."""
     speaking = lane_bits(mask)
@@ -105,10 +116,8 @@ def say(block: Block, outputs: Outputs, base: int, state: Any, mask: Lanes, step
                 continue
             if outputs.latency[run] == NONE and state.exit == NONE and not state.noted:
                 outputs.latency[run] = step
-            if outputs.length[run] < len(outputs.said_at):
+            if outputs.length[run] < len(outputs.said):
                 outputs.said[np.uint64(outputs.length[run]), run] = block.winner[lane]
-                if run == 0:
-                    outputs.said_at[outputs.length[0]] = step
             outputs.length[run] += 1
 
 
@@ -135,6 +144,7 @@ def race(net: Net, block: Block, outputs: Outputs, base: int, step: int) -> None
     won = (load(block.undecided, 0) > 0.0) & (winner != NONE)
     store(block.winner, 0, winner)
     put(block.undecided, 0, won, splat(0.0))
+    note(outputs, won, step, NONE, block.winner[0])
     deciding = lane_bits(won)
     for lane in range(WIDTH):
         if deciding >> lane & 1:
@@ -163,6 +173,7 @@ def at_control(
     if lane_bits(active) == 0:
         return
     done = select(net, block, outputs, base, state, active, step)
+    note(outputs, done, step, index, block.winner[0] if state.kind <= Kind.SAY.value else NONE)
     put(block.due, 0, active ^ done, splat(step + max(1, state.duration)))
     if state.lower == NONE:
         leave(block, state, done)
@@ -231,6 +242,7 @@ def advance(net: Net, block: Block, outputs: Outputs, base: int, step: int) -> N
         here, state = due & (states == index), net.states[index]
         if state.kind == Kind.JUNCTION.value:
             at_junction(net, block, state, here, step)
+            note(outputs, here & (load(block.due, 0) == step), step, index, block.state[0])
         elif state.kind == Kind.END.value:
             at_end(net, block, outputs, base, index, here, step)
         else:

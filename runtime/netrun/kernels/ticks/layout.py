@@ -55,6 +55,7 @@ EVENT = record(
     ]
 )
 
+_MOST_CHOICES = 20_000
 NEVER = 2**24  # the step at which a finished run is next due
 
 
@@ -120,7 +121,8 @@ class Outputs(NamedTuple):
     signature: Array  # [run]: a hash of the item and of all the above but its steps
     traced: Array  # nodes to record, of the first run
     trace: Array  # [step, traced]
-    said_at: Array  # [position]: the step at which the first run said it
+    choices: Array  # [choice, 3]: of the first run; its step, its state or NONE for a race, and its node or next state
+    choice_count: Array  # [1]
     runaway: Array  # [1]: whether any run's activation grew without bound
 
 
@@ -157,6 +159,7 @@ def new_outputs(net: Net, runs: int, traced: Array | None = None, steps: int = 0
         np.empty(runs, np.uint64),
         nodes,
         np.zeros((steps + 1, len(nodes)), np.float32),
-        np.zeros(net.longest, np.int32),
+        np.zeros((0 if traced is None else _MOST_CHOICES, 3), np.int32),
+        np.zeros(1, np.int64),
         np.zeros(1, np.bool_),
     )

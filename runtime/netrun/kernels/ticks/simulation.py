@@ -49,8 +49,8 @@ def record(block: Block, outputs: Outputs, row: int) -> None:
 @inline
 def sign(outputs: Outputs, run: int, item: int) -> None:
     """Hash a finished run's output. One that is too long to keep counts as stalled."""
-    outputs.stalled[run] |= outputs.length[run] > len(outputs.said_at)
-    outputs.length[run] = min(outputs.length[run], len(outputs.said_at))
+    outputs.stalled[run] |= outputs.length[run] > len(outputs.said)
+    outputs.length[run] = min(outputs.length[run], len(outputs.said))
     signature = scramble(np.uint64(2 * item + outputs.stalled[run]), 0)
     signature = scramble(signature, outputs.latency[run])
     if outputs.decision[run] != NONE:

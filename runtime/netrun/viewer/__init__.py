@@ -1,0 +1,1 @@
+"""Pages on which runs are played, and which say what happened in each, and why."""
