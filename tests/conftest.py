@@ -70,3 +70,31 @@ def german(build):
     return lambda layers=encoder, more="": build(
         f"{(good / 'german.layers').read_text(encoding='utf-8')}{layers}\n{more}"
     )
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("no Chromium is installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def visit(browser, command):
+    """Runs a command that writes a page, and opens that offline. Any error in the page fails the test."""
+    page, faults = browser.new_page(offline=True, viewport={"width": 1280, "height": 800}), []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", faults.append)
+
+    def open_page(line, *more, option="--view", status=0):
+        assert command(f"{line} {option} page.html", *more).returncode == status
+        page.goto(Path("page.html").absolute().as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert faults == []

@@ -51,6 +51,10 @@ WRITERS = {
     ("evaluate", "output"): (f"{EVALUATE} -o", ".csv"),
     ("evaluate", "items"): (f"{EVALUATE} --items", ".xlsx"),
     ("evaluate", "report"): (f"{EVALUATE} --report", ".html"),
+    ("evaluate", "plot"): (f"{EVALUATE} --plot", ".svg"),
+    ("train", "plot"): ("netrun train model.net --updates 2 -o again.weights --plot", ".png"),
+    ("decide", "view"): ("netrun decide decider.net --words words.csv --view", ".html"),
+    ("test", "view"): ("netrun test plaut --examples words.csv --view", ".html"),
     ("sweep", "output"): (f"{SWEEP} -o", ".csv"),
     ("sweep", "plot"): (f"{SWEEP} --plot", ".pdf"),
     ("fit", "output"): (f"{FIT} -o", ".csv"),
@@ -129,7 +133,7 @@ def test_no_output_destroys_an_input_a_network_or_unforced_any_other_file(projec
             os.link(victim, name)
         elif route == "copy":
             shutil.copy(victim, name)
-        is_own_kind = (writer[0], Path(victim).suffix) in (
+        is_own_kind = writer[1] == "output" and (writer[0], Path(victim).suffix) in (
             ("compile", ".netc"),
             ("train", ".weights"),
             ("train", ".bin"),

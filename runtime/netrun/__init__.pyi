@@ -9,7 +9,9 @@ from .fitting.recovery import recover as recover
 from .learning.training import learning_curve as learning_curve
 from .learning.training import train as train
 from .learning.watching import training_scores as training_scores
+from .reports.evaluation_plots import plot_evaluation as plot_evaluation
 from .reports.fit_plots import plot_fit as plot_fit
+from .reports.learning_plots import plot_learning as plot_learning
 from .reports.production_plots import plot_slips as plot_slips
 from .reports.production_plots import plot_trace as plot_trace
 from .reports.report import write_report as write_report

@@ -202,7 +202,7 @@ def test_a_whole_evaluation(command):
     assert value("lexicality", "difference") > 0
     assert len(pd.read_csv("items.csv")) == 6116 + 2 + 40
     page = Path("report.html").read_text(encoding="utf-8")
-    assert page.count("data:image/png") == 3
+    assert page.count("<figure>") == 4
     assert "<b>" not in page
 
 

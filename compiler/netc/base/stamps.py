@@ -23,7 +23,8 @@ _PNG_END = 12  # bytes
 STORED_KEY = "netc"  # of a stored network's metadata; a single key, because safetensors reorders them
 
 _STATEMENT = re.compile(
-    rb'^(\xef\xbb\xbf)?[ \t]*((import|corpus) +"|(stem|pool|chain|layer|output) +\S[^\n]*[={])', re.MULTILINE
+    rb'^(\xef\xbb\xbf)?[ \t]*((import|corpus) +"|(stem|pool|chain|layer|output) +[^\s=][^\n]*[={])',
+    re.MULTILINE,
 )
 
 

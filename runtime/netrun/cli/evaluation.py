@@ -9,6 +9,7 @@ import netc
 import netrun
 from netc.base import outputs, terminal
 from netc.base.errors import UsageError
+from netc.base.figures import check_measure
 from netc.base.results import claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli import options
@@ -53,6 +54,12 @@ def evaluate(
     ] = False,
     report: Annotated[Path | None, typer.Option(help="Write an HTML report.")] = None,
     items: Annotated[Path | None, typer.Option(help="Write a table with a row for each item.")] = None,
+    plot: options.Plot = None,
+    measure: Annotated[
+        str | None, typer.Option(help="What to plot: effects, benchmarks, latencies, accuracy or learning.")
+    ] = None,
+    size: options.Size = None,
+    labels: options.Labels = None,
     word_column: Heading = None,
     latency_column: Heading = None,
     decision_column: Heading = None,
@@ -93,6 +100,7 @@ def evaluate(
         raise UsageError("--updates and --scheduler go with --participants, and --weights does not")
     from netrun.evaluation.evaluate import FINDINGS, ITEMS
     from netrun.reports.evaluation import describe
+    from netrun.reports.evaluation_plots import EVALUATION_PLOT, OF_EVALUATION
     from netrun.reports.pages import REPORT
 
     headings = (word_column, latency_column, decision_column, correct_column, pos_column, morphemes_column)
@@ -101,6 +109,9 @@ def evaluate(
     claim_table(output, FINDINGS, force)
     claim_table(items, ITEMS, force)
     outputs.claim(report, REPORT, force)
+    options.needs_plot(measure, plot)
+    check_measure(measure, OF_EVALUATION)
+    look = options.claimed_look(plot, EVALUATION_PLOT, size, labels, force)
     with terminal.progress_bar("evaluating") as progress:
         if participants is not None:
             weights = netrun.train_participants(
@@ -139,3 +150,8 @@ def evaluate(
         with delivery.attempt():
             if report:
                 netrun.write_report(evaluation, report, force=force)
+        with delivery.attempt():
+            if plot:
+                netrun.plot_evaluation(
+                    evaluation, plot, measure=measure or ("benchmarks" if effects else None), **look
+                )

@@ -11,7 +11,6 @@ import netc
 import netrun
 from netc.base import terminal
 from netc.base.errors import UsageError
-from netc.base.figures import claim_figure
 from netc.base.results import Table, claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli import options
@@ -51,6 +50,8 @@ def sweep(
             help="What to show and plot: latency, latency_sd, latency_q50, steps, a category... Default: the shares."
         ),
     ] = None,
+    size: options.Size = None,
+    labels: options.Labels = None,
     scheduler: options.Scheduler = None,
     threads: options.Threads = None,
     output: OutputOption = None,
@@ -67,7 +68,7 @@ def sweep(
         raise UsageError("--vary names each thing once, and --target does not go with --targets")
     model = netc.load(network)
     claim_table(output, SWEEP, force)
-    claim_figure(plot, SWEEP_PLOT, force)
+    look = options.claimed_look(plot, SWEEP_PLOT, size, labels, force)
     if measure:
         check_measure(model, measure, decide=decide)
     if plot:
@@ -81,7 +82,7 @@ def sweep(
             delivery.table(table, output, force, form, partial(describe_sweep, measure=measure))
             with delivery.attempt():
                 if plot:
-                    plot_sweep(table, plot, measure=measure, force=force)
+                    plot_sweep(table, plot, measure=measure, **look)
 
     with bar:
         progress = bar.enter_context(terminal.progress_bar("sweeping"))

@@ -10,7 +10,6 @@ import netc
 import netrun
 from netc.base import terminal
 from netc.base.errors import UsageError, listing
-from netc.base.figures import claim_figure
 from netc.base.results import claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption, is_input
 from netrun.cli import options
@@ -18,7 +17,7 @@ from netrun.cli.options import number, overrides
 
 _OF_RESPONSES = (
     *("target", "competitor", "criterion", "joint", "trials", "numbers"),
-    *("columns", "runs", "pairs", "plot", "scheduler"),
+    *("columns", "runs", "pairs", "plot", "measure", "size", "labels", "scheduler"),
     *("by", "separate", "separate_by", "or_shared", "lesions"),
 )
 _OF_LATENCIES = (
@@ -103,6 +102,11 @@ def fit(
     seed: options.Seed = None,
     settings: options.Settings = None,
     plot: options.Plot = None,
+    measure: Annotated[
+        str | None, typer.Option(help="Plot only this category or parameter; in a comparison, aic or bic.")
+    ] = None,
+    size: options.Size = None,
+    labels: options.Labels = None,
     scheduler: options.Scheduler = None,
     threads: options.Threads = None,
     output: OutputOption = None,
@@ -151,7 +155,8 @@ def fit(
     meanings = _meanings(columns or ())
     models = [netc.load(network) for network in networks]
     claim_table(output, COMPARISON if len(models) > 1 or or_shared else FIT, force)
-    claim_figure(plot, FIT_PLOT, force)
+    options.needs_plot(measure, plot)
+    look = options.claimed_look(plot, FIT_PLOT, size, labels, force)
     with terminal.progress_bar("fitting") as progress:
         result = netrun.fit(
             models,
@@ -181,7 +186,7 @@ def fit(
         delivery.table(result, output, force, form, describe_fit)
         with delivery.attempt():
             if plot:
-                plot_fit(result, plot, force=force)
+                plot_fit(result, plot, measure=measure, **look)
     if any(result["problem"]):
         raise typer.Exit(1)
 

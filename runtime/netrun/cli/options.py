@@ -7,6 +7,7 @@ import typer
 
 from netc.base import terminal
 from netc.base.errors import UsageError
+from netc.base.figures import claim_figure, inches
 from netc.base.results import Table
 from netc.base.terminal import is_input
 
@@ -54,6 +55,13 @@ Runs = Annotated[int, typer.Option(help="Runs of each item.")]
 Noise = Annotated[float | None, typer.Option(help="The SD of noise. Default: the source's.")]
 Pairs = Annotated[bool, typer.Option("--pairs", help="Run each item in a network of just its two stems.")]
 Plot = Annotated[Path | None, typer.Option(help="Write a figure: .png, .svg or .pdf.")]
+Size = Annotated[str | None, typer.Option(metavar="WxH", help="Of the figure, as in 12x8cm or 5x3in.")]
+Labels = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--label", metavar="OLD=NEW", help="The figure's title, x or y, or any text in it; may be repeated."
+    ),
+]
 View = Annotated[
     Path | None, typer.Option(help="Write a page that plays the first few items, and explains them.")
 ]
@@ -104,6 +112,35 @@ class Shared(TypedDict):
     lesions: list[str]
     seed: int | None
     threads: int | None
+
+
+class Look(TypedDict):
+    size: str | None
+    labels: dict[str, str]
+    force: bool
+
+
+def claimed_look(
+    plot: Path | None, kind: str, size: str | None, labels: list[str] | None, force: bool
+) -> Look:
+    """Make sure, before the work starts, that a figure can be saved as it is asked for."""
+    if (size or labels) and not plot:
+        raise UsageError("--size and --label go with --plot")
+    if size:
+        inches(size)
+    texts = {}
+    for label in labels or ():
+        old, equals, new = label.partition("=")
+        if not equals or old in texts:
+            raise UsageError(f'--label {label}: write OLD=NEW once for each, as in --label "x=Noise (SD)"')
+        texts[old] = new
+    claim_figure(plot, kind, force)
+    return Look(size=size, labels=texts, force=force)
+
+
+def needs_plot(measure: str | None, plot: Path | None) -> None:
+    if measure and not plot:
+        raise UsageError("--measure goes with --plot")
 
 
 def trim_range(text: str) -> tuple[float, float]:

@@ -9,7 +9,6 @@ import netc
 import netrun
 from netc.base import outputs, terminal
 from netc.base.errors import UsageError
-from netc.base.figures import claim_figure
 from netc.base.results import Table, claim_table
 from netc.base.terminal import ForceOption, Format, FormatOption, OutputOption
 from netrun.cli import options
@@ -64,6 +63,11 @@ def produce(
     plot: Annotated[
         Path | None, typer.Option(help="Plot one run's curves, or a batch's slips: .png, .svg, .pdf.")
     ] = None,
+    measure: Annotated[
+        str | None, typer.Option(help="Of a batch, plot only this category, or latency.")
+    ] = None,
+    size: options.Size = None,
+    labels: options.Labels = None,
     output: OutputOption = None,
     force: ForceOption = False,
     form: FormatOption = Format.TABLE,
@@ -82,6 +86,8 @@ def produce(
         )
     if by and (each_run or not targets):
         raise UsageError("--by pools the rows of a table; give --targets, and leave out --each-run")
+    if measure and (curves or not plot):
+        raise UsageError("--measure goes with the --plot of a batch")
     if each_run and plot and not curves:
         raise UsageError("a plot of slips is drawn from their counts; leave out --each-run")
     from netc.ir.ports import Patterns
@@ -110,7 +116,7 @@ def produce(
     chosen = names(nodes)
     claim_table(output, CONDITIONS if by else EACH_RUN if each_run else PRODUCTION, force)
     claim_table(trace, TRACE, force)
-    claim_figure(plot, PRODUCTION_PLOT, force)
+    look = options.claimed_look(plot, PRODUCTION_PLOT, size, labels, force)
     outputs.claim(view, VIEW, force)
     patterns = model.port(Patterns)
     if target is None and targets is None and not (patterns and patterns.sole_target):
@@ -148,9 +154,9 @@ def produce(
                 traced = netrun.trace(
                     model, target or "", nodes=chosen or _main_pools(model), run=first, **shared
                 )
-                netrun.plot_trace(traced, curves, force=force)
+                netrun.plot_trace(traced, curves, **look)
             elif plot:
-                netrun.plot_slips(shown, plot, force=force)
+                netrun.plot_slips(shown, plot, measure=measure, **look)
         with delivery.attempt():
             if view:
                 netrun.view(model, target or "", view, runs=_runs_to_view(table), force=force, **shared)

@@ -10,6 +10,7 @@ import netc
 import netrun
 from netc.base import terminal
 from netc.base.errors import UsageError
+from netc.base.figures import check_measure
 from netc.base.notices import log
 from netc.base.results import Table
 from netc.base.terminal import Format, FormatOption, is_input
@@ -53,6 +54,12 @@ def train(
         int | None, typer.Option(help="Train this many learners, with the seeds 1, 2 and so on.")
     ] = None,
     vary: options.Differences = None,
+    plot: options.Plot = None,
+    measure: Annotated[
+        str | None, typer.Option(help="Plot only loss or accuracy; with --every, any column of the scores.")
+    ] = None,
+    size: options.Size = None,
+    labels: options.Labels = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace weights that are there already.")] = False,
     settings: options.Settings = None,
@@ -62,7 +69,7 @@ def train(
     """Train a network by the recipe in its source, and show its accuracy."""
     parameters, varied = options.overrides(settings), options.differences(vary, participants)
     if participants is not None:
-        if output or seed is not None or start or lesions or every or snapshots or resume or force:
+        if output or seed is not None or start or lesions or every or snapshots or resume or force or plot:
             raise UsageError(
                 "--participants takes only --vary, --set, --updates, --corpus, --test and --threads"
             )
@@ -79,6 +86,12 @@ def train(
             )
         terminal.show(_of_participants(model, paths, tests or (), threads), form)
         return
+    from netrun.reports.learning_plots import LEARNING_PLOT, OF_LEARNING
+
+    options.needs_plot(measure, plot)
+    if not every:
+        check_measure(measure, OF_LEARNING)
+    look = options.claimed_look(plot, LEARNING_PLOT, size, labels, force)
     with terminal.progress_bar("training") as progress:
         trained = netrun.train(
             network,
@@ -103,6 +116,9 @@ def train(
         row.get("correct") or row.get("event_accuracy") for row in accuracy if row["set"] == "training"
     ):
         log.warning("no training word is right; try more updates, or another rate")
+    if plot:
+        course = netrun.training_scores(trained) if every else netrun.learning_curve(trained)
+        netrun.plot_learning(course, plot, measure=measure, **look)
 
 
 def _of_participants(

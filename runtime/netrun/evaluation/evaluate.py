@@ -49,6 +49,11 @@ class Evaluation:
     items: Table  # a row for each word and nonword, and for each seed if there are several
     subjects: list[Subject]
 
+    def first_items(self) -> pd.DataFrame:
+        """Those of the first seed."""
+        items = self.items.to_pandas()
+        return items[items["seed"] == self.subjects[0].seed]
+
 
 @frozen(eq=False)
 class _Materials:

@@ -19,6 +19,7 @@ from netrun.evaluation.yardstick import fitted_values
 from netrun.tasks.deciding import require_decisions
 from netrun.tasks.items import NO_COMPETITOR, Item, Request
 from netrun.tasks.job import spelled, task_of
+from netrun.tasks.latencies import unit_of
 from netrun.tasks.naming import remarks
 from netrun.tasks.reading import Reading
 from netrun.tasks.responding import Responding
@@ -49,6 +50,10 @@ class Subject:
             self.spoken = task.output.alphabet
         else:
             self.written = self.spoken = self._know_vocabulary()
+
+    @property
+    def latency_unit(self) -> str:
+        return unit_of(self._simulator.network, self._simulator.latency)
 
     def _know_vocabulary(self) -> Alphabet:
         counts: dict[str, float] = {}

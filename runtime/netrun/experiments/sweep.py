@@ -29,6 +29,7 @@ from netrun.kernels.fingerprint import machine_digest
 from netrun.learning.training import train
 from netrun.provenance import chosen_seed, provenance
 from netrun.tasks.items import Wanted, overridden, targets_from
+from netrun.tasks.latencies import unit_of
 from netrun.tasks.reading import Reading
 from netrun.threads import thread_count
 
@@ -172,7 +173,8 @@ def sweep(
         progress(len(journal.entries), len(points), "")
 
     about = provenance(network, overrides, **about, seed=seed, lesions=" ".join(lesions))
-    table = evolve(_table(subject, varied, points, journal.entries), provenance=about)
+    table = _table(subject, varied, points, journal.entries)
+    table = evolve(table, provenance=about, summary=table.summary | {"latency_unit": unit_of(network)})
     if deliver:
         deliver(table)
     journal.discard()

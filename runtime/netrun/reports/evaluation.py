@@ -5,13 +5,19 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+import pandas as pd
+
 from netc.base.results import Table
 from netc.base.terminal import aligned
-from netrun.evaluation.findings import OPPOSITE, SECTIONS, Finding
+from netrun.evaluation.findings import SECTIONS, Finding
+from netrun.reports.glossary import term
+from netrun.reports.production import percent
+from netrun.reports.verdicts import agreements
 
 _NOTES = {
     "effects": [
-        "* p < .05. ! The sign is opposite to people's. An interaction's figure is what it adds to R² once both variables are in."
+        "* p < .05. An interaction's figure is what it adds to R² once both variables are in.",
+        "The verdict compares the model's sign with people's or, without their latencies, with the usual finding.",
     ],
     "naming": [
         "The regression is on log frequency, length and OLD20. Words that the model misread are left out.",
@@ -21,6 +27,7 @@ _NOTES = {
 
 
 class Section(NamedTuple):
+    name: str
     title: str
     header: list[str]
     cells: list[list[str]]
@@ -30,7 +37,9 @@ class Section(NamedTuple):
 def _number(section: str, value: float | None) -> str:
     if value is None or math.isnan(value):
         return "-"
-    formats = {"accuracy": ".1%", "items": ",.0f", "effects": "+.3f", "tests": ".2f"}
+    if section == "accuracy":
+        return percent(value)
+    formats = {"items": ",.0f", "effects": "+.3f", "tests": ".2f"}
     return format(value, formats.get(section, ".3f"))
 
 
@@ -40,8 +49,7 @@ def _cell(found: Finding) -> str:
     if found.sd:
         return f"{text} (SD {_number(section, found.sd).lstrip('+')})"
     if section == "effects":
-        star = "*" if found.p is not None and found.p < 0.05 else " "
-        return text + star + ("!" if found.verdict == OPPOSITE else " ")
+        return text + ("*" if found.p is not None and found.p < 0.05 else " ")
     if found.low is not None:
         text += f" [{_number(section, found.low)}, {_number(section, found.high)}]"
     if section in ("tests", "lexicality") and found.p is not None:
@@ -51,8 +59,14 @@ def _cell(found: Finding) -> str:
 
 def sections(findings: Table) -> Iterator[Section]:
     """Each section, with its sources side by side where they share their rows."""
-    for name, group in groupby((Finding(**row) for row in findings), key=lambda found: found.section):
-        members = list(group)
+    for name, group in groupby(findings, key=lambda row: row["section"]):
+        rows = list(group)
+        if name == "effects":
+            rows = [
+                row | {"verdict": said}
+                for row, said in zip(rows, agreements(pd.DataFrame(rows)), strict=True)
+            ]
+        members = [Finding(**row) for row in rows]
         sources = list(dict.fromkeys(found.source for found in members))
         lines: dict[tuple[str, str], dict[str, Finding]] = {}
         for found in members:
@@ -62,11 +76,11 @@ def sections(findings: Table) -> Iterator[Section]:
             first = next(iter(by_source.values()))
             figures = [_cell(by_source[source]) if source in by_source else "" for source in sources]
             count = "" if first.n is None else f"{first.n:,}"
-            verdict = first.verdict if name == "benchmarks" else ""
-            cells.append([first.set, first.measure.replace("_", " "), *figures, count, verdict, first.note])
+            cells.append([first.set, term(first.measure), *figures, count, first.verdict, first.note])
         header = ["set", "measure", *(source or "count" for source in sources), "n", "verdict", "note"]
         used = [index for index in range(len(header)) if any(line[index] for line in cells)]
         yield Section(
+            name,
             SECTIONS[name],
             [header[i] for i in used],
             [[line[i] for i in used] for line in cells],

@@ -1,11 +1,11 @@
 """Figures of a fit or a comparison, which stay legible with many patients."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from netc.base.figures import COLOURS, drawing, save_figure
+from netc.base.figures import COLOURS, check_measure, drawing, save_figure
 from netc.base.files import PathLike
 from netc.base.results import Row, Table
 from netrun.fitting.comparison import COMPARISON
@@ -13,44 +13,69 @@ from netrun.fitting.findings import POOR_FIT
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FIT_PLOT = "plot of a fit"
 
+_CRITERIA = ["aic", "bic"]
+_WIDTH = 7.2  # inches
 _ACROSS = 3  # panels
 _MOST_NAMED = 20  # patients
 
 
-def plot_fit(table: Table, path: PathLike, *, force: bool = False) -> None:
+def plot_fit(
+    table: Table,
+    path: PathLike,
+    *,
+    measure: str | None = None,
+    size: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    force: bool = False,
+) -> None:
     """A panel for each category's predicted and observed shares, and one for each parameter's estimates.
 
-    A comparison shows each patient's AIC weights instead.
+    `measure` is one of these, to be drawn alone. A comparison shows each patient's weights, by `aic` or `bic`.
     """
-    if table.kind == COMPARISON:
-        with drawing(7.2, 3.8) as figure:
-            _weights(figure.subplots(), table)
-            figure.legend(loc="outside upper center", ncols=2)
-            save_figure(figure, path, FIT_PLOT, force)
-        return
     rows = [row for row in table if not row.get("problem")]
-    measures = [
-        name for name in (*table.summary["categories"], "latency") if f"predicted_{name}" in table.columns
+    observed = [
+        name
+        for name in (*table.summary.get("categories", ()), "latency")
+        if f"predicted_{name}" in table.columns
     ]
-    free = table.summary["free"]
+    known = _CRITERIA if table.kind == COMPARISON else [*observed, *table.summary["free"]]
+    check_measure(measure, known)
+    with drawing(4, 3.6) as figure:
+        if table.kind == COMPARISON:
+            figure.set_figwidth(_WIDTH)
+            _weights(figure.subplots(), table, measure or _CRITERIA[0])
+            figure.legend(loc="outside upper center", ncols=2)
+        elif measure is None:
+            _panels(figure, rows, observed, table.summary["free"], table.columns[0])
+        elif measure in observed:
+            _agreement(figure.add_subplot(xlabel="observed", ylabel="predicted"), rows, measure)
+        else:
+            _estimates(figure.subplots(), rows, measure, table.columns[0])
+        save_figure(figure, path, FIT_PLOT, force, size, labels)
+
+
+def _panels(
+    figure: "Figure", rows: Sequence[Row], measures: Sequence[str], free: Sequence[str], label: str
+) -> None:
     across = 1 if len(free) == 1 else _ACROSS
     downs = [-(-len(measures) // _ACROSS), -(-len(free) // across)]
-    with drawing(7.2, 2.3 * downs[0] + 3 * downs[1]) as figure:
-        halves = figure.add_gridspec(2, height_ratios=[2.3 * downs[0], 3 * downs[1]])
-        upper = figure.add_subfigure(halves[0])
-        lower = figure.add_subfigure(halves[1])
-        for index, measure in enumerate(measures, 1):
-            _agreement(upper.add_subplot(downs[0], _ACROSS, index), rows, measure)
-        upper.supxlabel(f"observed (crosses: RMSD above {POOR_FIT})", fontsize="medium")
-        upper.supylabel("predicted", fontsize="medium")
-        for index, name in enumerate(free, 1):
-            _estimates(lower.add_subplot(downs[1], across, index), rows, name, table.columns[0])
-        if len(free) == 2:
-            _map(lower.add_subplot(1, across, 3), rows, free, table.columns[0])
-        save_figure(figure, path, FIT_PLOT, force)
+    heights = [2.3 * downs[0], 3 * downs[1]]
+    figure.set_size_inches(_WIDTH, sum(heights))
+    halves = figure.add_gridspec(2, height_ratios=heights)
+    upper = figure.add_subfigure(halves[0])
+    lower = figure.add_subfigure(halves[1])
+    for index, measure in enumerate(measures, 1):
+        _agreement(upper.add_subplot(downs[0], _ACROSS, index), rows, measure)
+    upper.supxlabel(f"observed (crosses: RMSD above {POOR_FIT})", fontsize="medium")
+    upper.supylabel("predicted", fontsize="medium")
+    for index, name in enumerate(free, 1):
+        _estimates(lower.add_subplot(downs[1], across, index), rows, name, label)
+    if len(free) == 2:
+        _map(lower.add_subplot(1, across, 3), rows, free, label)
 
 
 def _agreement(axes: "Axes", rows: Sequence[Row], measure: str) -> None:
@@ -104,10 +129,10 @@ def _map(axes: "Axes", rows: Sequence[Row], names: Sequence[str], label: str) ->
     axes.locator_params(nbins=3)
 
 
-def _weights(axes: "Axes", table: Table) -> None:
+def _weights(axes: "Axes", table: Table, criterion: str) -> None:
     models, label = table.summary["models"], table.columns[0]
     rows = [row for row in table if row["model"]]
-    weights = np.array([row["aic_weight"] for row in rows]).reshape(-1, len(models))
+    weights = np.array([row[f"{criterion}_weight"] for row in rows]).reshape(-1, len(models))
     order = np.argsort(-weights[:, 0], kind="stable")
     ranks = np.arange(1, len(order) + 1)
     is_named = len(ranks) <= _MOST_NAMED
@@ -117,4 +142,8 @@ def _weights(axes: "Axes", table: Table) -> None:
         axes.bar(ranks, weights[order, index], 0.8 if is_named else 1, below, label=model, color=colour)
     if is_named:
         axes.set_xticks(ranks, [rows[index * len(models)][label] for index in order], rotation=90)
-    axes.set(xlabel=f"{label}, in order of support for {models[0]}", ylabel="AIC weight", ylim=(0, 1))
+    axes.set(
+        xlabel=f"{label}, in order of support for {models[0]}",
+        ylabel=f"{criterion.upper()} weight",
+        ylim=(0, 1),
+    )

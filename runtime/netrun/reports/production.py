@@ -11,7 +11,15 @@ from netrun.tasks.summaries import by_category
 
 
 def percent(share: float | None) -> str:
-    return "" if share is None else f"{share:.1%}" if share >= 0.01 or not share else f"{100 * share:.2g}%"
+    """With as many decimals as keep it from looking like none, or all, when it is not."""
+    if share is None:
+        return ""
+    if 0 < share < 0.01:
+        return f"{100 * share:.2g}%"
+    decimals = 1
+    while 0.999 < share < 1 - 1e-12 and round(100 * share, decimals) == 100:
+        decimals += 1
+    return f"{share:.{decimals}%}"
 
 
 def describe(table: Table) -> str:

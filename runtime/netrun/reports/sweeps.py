@@ -66,7 +66,8 @@ def _measured(table: Table, measure: str | None) -> tuple[str, str]:
     """A measure as the tallies know it, and its name on an axis."""
     right = _labels(table)[_RIGHT]
     if measure in MEASURES:
-        return str(measure), f"{measure} of {right} responses"
+        unit = "" if measure == "steps" else f" ({table.summary['latency_unit']})"
+        return str(measure), f"{measure} of {right} responses{unit}"
     if measure in (None, CORRECT, right):
         return _RIGHT, f"share {right}"
     if measure not in table.summary.get("categories", ()):
@@ -128,7 +129,15 @@ def plotted_numbers(point: Mapping[str, Any]) -> list[str]:
     return numbers
 
 
-def plot_sweep(table: Table, path: PathLike, *, measure: str | None = None, force: bool = False) -> None:
+def plot_sweep(
+    table: Table,
+    path: PathLike,
+    *,
+    measure: str | None = None,
+    size: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    force: bool = False,
+) -> None:
     """Lines for one varied number, a heat map for two, and points for none. Seeds are averaged.
 
     `measure` is a category, whose share is drawn, or one of MEASURES. By default the shares are drawn.
@@ -147,7 +156,7 @@ def plot_sweep(table: Table, path: PathLike, *, measure: str | None = None, forc
         else:
             _lines(axes, table, numbers[0], series, measure)
             figure.legend(loc="outside upper center", ncols=2)
-        save_figure(figure, path, SWEEP_PLOT, force)
+        save_figure(figure, path, SWEEP_PLOT, force, size, labels)
 
 
 def _lines(axes: Any, table: Table, across: str, series: list[str], measure: str | None) -> None:
@@ -165,7 +174,10 @@ def _lines(axes: Any, table: Table, across: str, series: list[str], measure: str
             x, value, low, high = np.array([(x, *_over_seeds(points[x], drawn)) for x in sorted(points)]).T
             (line,) = axes.plot(x, value, label=_label(group) or name, marker="o", markersize=3)
             axes.fill_between(x, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
-    axes.set(xlabel=across, ylabel=title if series or measure else "share of responses")
+    axes.set(
+        xlabel=f"{across} (steps)" if across == "soa" else across,
+        ylabel=title if series or measure else "share of responses",
+    )
     if key not in MEASURES:
         axes.set(ylim=(-0.02, 1.02))
 

@@ -7,6 +7,9 @@ import numpy as np
 
 from netc.base.errors import NetcError
 from netc.base.results import Row
+from netc.ir.network import Network
+from netc.ir.parameters import Formula
+from netc.ir.task import OF_SETTLING
 from netrun.engine.responses import Outcome
 
 QUANTILES = {f"latency_q{percent}": percent / 100 for percent in (10, 30, 50, 70, 90)}
@@ -14,6 +17,16 @@ COLUMNS = ("latency", "latency_sd", *QUANTILES)
 SPREAD = "latencies"  # a row keeps its distribution under this key, which is no column
 
 Spread = Sequence[tuple[float, int]]
+
+
+def unit_of(network: Network, formula: Formula = ()) -> str:
+    """What a network's latencies are in, for an axis. `formula` stands in for its own."""
+    formula = formula or network.task.latency
+    if network.task.lines:
+        return "ms"
+    if formula in ((), ("steps",)):
+        return "steps"
+    return "intervals of time" if len(formula) == 1 and formula[0] in OF_SETTLING else "arbitrary units"
 
 
 def summarised(spread: Spread) -> Row:

@@ -13,6 +13,7 @@ from netrun.tasks import rows
 from netrun.tasks.bulk import without_collection
 from netrun.tasks.items import Wanted, overridden, targets_from
 from netrun.tasks.job import Job
+from netrun.tasks.latencies import unit_of
 from netrun.tasks.summaries import pooled
 
 PRODUCTION = "production"
@@ -66,6 +67,7 @@ def produce(
         "categories": tuple(
             name for name in job.categories if name in seen or name not in job.task.morph_categories
         ),
+        "latency_unit": unit_of(job.network),
         "item_columns": rows.item_columns(job),
         "pooled": pooled(outputs, job.categories),
     }

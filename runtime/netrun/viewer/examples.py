@@ -37,13 +37,13 @@ def example_scenes(
     shown = examples.examples.targets.get(name)
     edges = np.cumsum([0, *np.diff(examples.examples.first_event)[list(few.rows)]])
     for place, row in enumerate(scores(simulator, few, use.name or None)):
-        scene = Scene(str(place + 1), few.names[place], is_wrong=row["correct"] is False)
+        scene = Scene(str(place + 1), few.names[place], is_wrong=row.get("correct") is False)
         activations = {index: own[place] for index, own in found.activations.items()}
         steps = len(activations[output])
         word = "time" if simulator.presenter.settles else "event"
         add_ticks(scene, simulator, activations, [f"{word} {(step + 1) / ticks:g}" for step in range(steps)])
         result = {True: "Got “{}” right", False: "Did not match every target of “{}”", None: "Ran “{}”"}[
-            row["correct"]
+            row.get("correct")
         ]
         in_task = f" in the task {use.name}" if use.name else ""
         scene.verdict = result.format(few.names[place]) + (

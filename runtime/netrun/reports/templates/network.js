@@ -45,7 +45,7 @@ const network = (() => {
 
   function show(view) {
     const { scene, moment, picks } = view;
-    const notes = scene.notes.filter(note => note.moment === moment);
+    const notes = scene.notes.filter(note => note.moment === moment).filter((note, place) => note.is_fault || !place);
     const contests = [...notes, ...scene.selections.filter(row => row.moment === moment)].map(each => each.nodes);
     const winners = new Set(contests.map(nodes => nodes[0]));
     const rivals = new Set((notes.length ? notes.map(note => note.nodes) : contests).map(nodes => nodes[1]));
