@@ -91,7 +91,7 @@ def visit(browser, command):
     page.on("pageerror", faults.append)
 
     def open_page(line, *more, option="--view", status=0):
-        assert command(f"{line} {option} page.html", *more).returncode == status
+        assert command(line, *more, option, "page.html").returncode == status
         page.goto(Path("page.html").absolute().as_uri())
         return page
 

@@ -7,6 +7,8 @@ A fit goes through BLAS, whose rounding differs between CPUs and sends it to oth
 
 import re
 import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -51,3 +53,41 @@ def test_page(page, command):
                         line,
                         printed,
                     )
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_the_page_on_r():
+    blocks = [
+        body
+        for language, body in BLOCK.findall((ROOT / "docs/r.md").read_text(encoding="utf-8"))
+        if language == "r"
+    ]
+    Path("page.R").write_text("".join(blocks), encoding="utf-8")
+    printed = subprocess.run(["Rscript", "page.R"], capture_output=True, text=True, check=True).stdout
+    assert printed.split() == " ".join(re.findall(r"^#> (.*)", "".join(blocks), re.MULTILINE)).split()
+
+
+GALLERY = dict(
+    re.findall(
+        r"^### (\w+)\.net\n.*?```sh\n(.*?)```",
+        (ROOT / "docs/gallery.md").read_text(encoding="utf-8"),
+        re.MULTILINE | re.DOTALL,
+    )
+)
+
+
+def test_the_gallery_has_every_model():
+    assert set(GALLERY) == {path.stem for path in ROOT.glob("networks/*.net")}
+
+
+@pytest.mark.parametrize("model", GALLERY)
+def test_a_page_of_the_gallery_says_what_and_why_on_its_first_screen(model, command, visit):
+    *before, last = map(shlex.split, GALLERY[model].splitlines())
+    for line in before:
+        assert command("", *line).returncode == 0
+    page = visit("", *last[:-2])
+    for width, height in ((1280, 800), (390, 844)):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.inner_text("#verdict")
+        reason = page.locator("#notes li").last.bounding_box()
+        assert reason["y"] + reason["height"] < height

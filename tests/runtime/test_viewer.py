@@ -245,6 +245,11 @@ def test_a_reader_of_sequences(visit):
     assert page.inner_text("#output") == "AH1 P HH IH1 L"
 
 
+def test_a_faint_unit_that_was_not_read_is_the_rival(visit):
+    page = visit("netrun name monosyllabic_paper pint")
+    assert re.search(r"was AY \(0\.9.*strongest other unit IH", page.inner_text("#notes"))
+
+
 def test_networks_that_settle_or_take_events(visit):
     page = visit("netrun name plaut pint")
     assert "on the way it stood for IH, IH N T and P IH N T" in page.inner_text("#notes")

@@ -48,6 +48,7 @@ class Evaluation:
     findings: Table
     items: Table  # a row for each word and nonword, and for each seed if there are several
     subjects: list[Subject]
+    people: People | None
 
     def first_items(self) -> pd.DataFrame:
         """Those of the first seed."""
@@ -143,7 +144,7 @@ def evaluate(
         headings = COLUMNS_OVER_SEEDS
     rows = [{heading: getattr(one, heading) for heading in headings} for one in findings]
     return Evaluation(
-        Table(headings, rows, about, kind=FINDINGS), Table.of(items, about, kind=ITEMS), subjects
+        Table(headings, rows, about, kind=FINDINGS), Table.of(items, about, kind=ITEMS), subjects, people
     )
 
 

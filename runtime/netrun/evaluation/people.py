@@ -23,6 +23,7 @@ class People:
     facts: dict[str, dict[str, float | str]] = Factory(dict)  # by column, then by word
     counts: dict[str, int] = Factory(dict)  # of rows read and dropped
     words: tuple[str, ...] = ()
+    in_ms: frozenset[str] = frozenset()  # tasks
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -56,15 +57,25 @@ def read_people(path: PathLike, columns: Columns, tasks: Sequence[str] = ("namin
     table = found.table
     latencies = {}
     counts = Counter({"rows": len(table.records)})
+    in_ms = set()
     for task in tasks:
         if task in found.tasks:
-            latencies[task] = _means(found, task, columns, counts)
+            column = found.tasks[task]
+            scale = scale_of(table, column, table.numbers(column), columns, found.are_trials)
+            latencies[task] = _means(found, task, scale, columns, counts)
+            if scale.in_ms:
+                in_ms.add(task)
     if not latencies:
         raise NetcError(
             f"{table.name}: it has only lexical decision times, and this model makes no decisions"
         )
     return People(
-        table.name, latencies, _facts(table, found.words), dict(counts), tuple(dict.fromkeys(found.words))
+        table.name,
+        latencies,
+        _facts(table, found.words),
+        dict(counts),
+        tuple(dict.fromkeys(found.words)),
+        frozenset(in_ms),
     )
 
 
@@ -95,11 +106,12 @@ def _facts(table: InputTable, words: list[str]) -> dict[str, dict[str, float | s
     return facts
 
 
-def _means(found: LatencyTable, task: str, columns: Columns, counts: Counter[str]) -> dict[str, float]:
+def _means(
+    found: LatencyTable, task: str, scale: Scale, columns: Columns, counts: Counter[str]
+) -> dict[str, float]:
     """Every row is either used or counted under one reason."""
     table, column = found.table, found.tasks[task]
     times = table.numbers(column)
-    scale = scale_of(table, column, times, columns, found.are_trials)
     low, high = columns.trim
     preferred = _by_lower_case(found.words)
     kept: dict[str, list[float]] = defaultdict(list)

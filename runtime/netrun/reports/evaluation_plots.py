@@ -10,6 +10,7 @@ from netc.base.errors import NetcError, listing
 from netc.base.figures import COLOURS, check_measure, drawing, save_figure
 from netc.base.files import PathLike
 from netc.ir.corpus import TRAINING
+from netc.ir.task import TASKS
 from netrun.evaluation.evaluate import Evaluation
 from netrun.evaluation.findings import AGREES, MODEL, OPPOSITE, PEOPLE
 from netrun.reports.glossary import term
@@ -186,9 +187,10 @@ def _latencies(evaluation: Evaluation, unit: str) -> Iterator[tuple[str, Chart]]
         "log_frequency": "log frequency",
         "latency": f"model's latency ({unit})",
         "decision_latency": f"model's decision ({unit})",
-        "people_naming": "people's naming (table's unit)",
-        "people_decision": "people's decision (table's unit)",
     }
+    for task in TASKS:
+        is_in_ms = evaluation.people and task in evaluation.people.in_ms
+        titles[f"people_{task}"] = f"people's {task} ({'ms' if is_in_ms else 'as in the table'})"
     pairs = [
         ("log_frequency", "latency"),
         ("latency", "people_naming"),

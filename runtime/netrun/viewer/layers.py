@@ -66,7 +66,7 @@ def add_sequences(scene: Scene, run: Run) -> Iterator[Note]:
     output = network.task.reading
     coding = network.codings[network.groups[output].port]
     threshold = list(run.simulator.values.values())[network.task.threshold]
-    chunks, _ = coding.decode(activations[output], threshold)
+    chunks, ends = coding.decode(activations[output], threshold)
     start = starts[output]
     scene.moments += [f"output step {step + 1}" for step in range(start + len(chunks) - len(scene.moments))]
     if run.replay.pools:
@@ -75,7 +75,7 @@ def add_sequences(scene: Scene, run: Run) -> Iterator[Note]:
     units = unit_names(network, output, activations[output].shape[1])
     leads = []
     for step, (chunk, levels) in enumerate(zip(chunks, activations[output], strict=False)):
-        weakest, rival = _closest(levels, 0 if coding.softmax else threshold)
+        weakest, rival = _closest(levels, coding.pattern(chunk, bool(ends[step])))
         ours, theirs = figures(levels[weakest], levels[rival])
         said = " ".join(chunk) or "the end"
         scene.selections.append(
@@ -86,16 +86,16 @@ def add_sequences(scene: Scene, run: Run) -> Iterator[Note]:
         least = scene.selections[int(np.argmin(leads))]
         yield Note(
             f"It was least sure at {scene.moments[least.moment]}, where it gave {least.place}: "
-            f"the weakest unit that counted was {least.winner}, and the strongest that did not was {least.rival}.",
+            f"the weakest unit of that was {least.winner}, and the strongest other unit {least.rival}.",
             least.moment,
         )
 
 
-def _closest(levels: Array, threshold: float) -> tuple[int, int]:
-    """The weakest unit that is on, and the strongest that is off. With no threshold, only one is on."""
-    order = np.argsort(-levels, kind="stable")
-    on = min(max(1, int((levels >= threshold).sum()) if threshold else 1), len(order) - 1)
-    return int(order[on - 1]), int(order[on])
+def _closest(levels: Array, pattern: Sequence[int]) -> tuple[int, int]:
+    """The weakest unit of the pattern that was read out, and the strongest of the others."""
+    order = np.argsort(-levels, kind="stable").tolist()
+    own = [unit for unit in order if unit in pattern] or order[:1]
+    return own[-1], next((unit for unit in order if unit not in own), own[-1])
 
 
 def add_ticks(

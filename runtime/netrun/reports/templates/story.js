@@ -11,7 +11,7 @@ const story = (() => {
       note.moment in scene.moments ? showButton(view, note, "Show", `show ${scene.moments[note.moment]}`) : "",
     )));
     byId("speech").hidden = !scene.sounds.length;
-    const heads = scene.rows.length ? ["when", "among", "winner", "runner-up"] : ["when", "gave", "weakest unit on", "strongest unit off"];
+    const heads = scene.rows.length ? ["when", "among", "winner", "runner-up"] : ["when", "gave", "its weakest unit", "strongest other"];
     byId("selections").hidden = !scene.selections.length;
     byId("selections").open = !scene.rows.length;
     document.querySelector("#selections table").replaceChildren(
