@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 from scipy import stats
 
@@ -13,6 +15,7 @@ import netc
 import netrun
 from netrun.evaluation import statistics
 from netrun.evaluation.findings import averaged, finding
+from netrun.evaluation.neighbourhoods import neighbourhoods
 from netrun.evaluation.people import Columns, read_people
 from netrun.evaluation.variables import lexical_variables
 
@@ -119,6 +122,24 @@ def test_neighbourhoods_against_a_plain_count():
         assert found["orthographic_n"][index] == sum(
             d == 1 and len(o) == len(word) for o, d in distances.items()
         )
+
+
+@given(
+    st.lists(
+        st.text("abc", min_size=1, max_size=4)
+        | st.text("ab", min_size=30, max_size=35)
+        | st.text(min_size=1, max_size=9),
+        min_size=2,
+        max_size=150,
+        unique=True,
+    )
+)
+def test_any_words_neighbourhoods(words):
+    counts, means = neighbourhoods(list(map(tuple, words)), range(len(words)), 1)
+    for word, count, mean in zip(words, counts, means, strict=True):
+        distances = {other: Levenshtein.distance(word, other) for other in words if other != word}
+        assert mean == pytest.approx(np.mean(sorted(distances.values())[:20]))
+        assert count == sum(d == 1 and len(o) == len(word) for o, d in distances.items())
 
 
 def test_consistency_tells_pint_from_mint():

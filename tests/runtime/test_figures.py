@@ -4,14 +4,12 @@ import re
 import struct
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from pypdf import PdfReader
 
 import netc
 import netrun
 from netrun.reports.production import percent
-from netrun.reports.verdicts import agreements
 
 SLIPS = "netrun lintu_metso --target linnu+ssa --seed 1 --runs 99"
 
@@ -49,21 +47,20 @@ def test_a_report_opens_with_its_findings_and_prints_with_its_heads(visit):
 
 
 def test_a_sign_counts_only_where_both_effects_are_clear():
-    rows = [
-        ("length", 0.1, 0.01, 0.2, 0.01),
-        ("old20", -0.1, 0.01, 0.2, 0.01),
-        ("pld20", -0.1, 0.01, 0.001, 0.6),
-    ]
-    effects = pd.DataFrame(
-        [
-            ("all", name, source, *own)
-            for name, *both in rows
-            for source, own in (("model", both[:2]), ("people", both[2:]))
-        ],
-        columns=["set", "measure", "source", "value", "p"],
+    words = sorted(set(netc.load("monosyllabic").corpus.words))[::20]
+    Path("times.csv").write_text(
+        "word,rt\n" + "".join(f"{w},{800 - 20 * len(w) + n * 37 % 50}\n" for n, w in enumerate(words))
     )
-    assert agreements(effects).tolist()[::2] == ["as in people", "opposite to people", "too small to tell"]
-    assert agreements(effects[::2]).tolist() == ["as in people", "opposite to people", "opposite to people"]
+    effects = (
+        netrun.evaluate("monosyllabic", latencies="times.csv")
+        .findings.to_pandas()
+        .query("section == 'effects'")
+    )
+    ours, theirs = (effects[effects.source == source].set_index("measure") for source in ("model", "people"))
+    is_clear = (ours.p < 0.05) & (theirs.p < 0.05)
+    assert set(ours.verdict[~is_clear]) == {"too small to tell"}
+    assert ((ours.verdict == "as in people") == (ours.value * theirs.value > 0))[is_clear].all()
+    assert ours.verdict["length"] == "opposite to people"
 
 
 @pytest.mark.parametrize(

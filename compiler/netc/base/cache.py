@@ -22,6 +22,7 @@ _HALF_WRITTEN = r"\.netc-[0-9a-f]{12}\.tmp"
 _FILES = {
     "networks": re.compile(rf"{_HASH}\.netc|{_HALF_WRITTEN}"),
     "neighbourhoods": re.compile(rf"{_HASH}|{_HALF_WRITTEN}"),
+    "words": re.compile(rf"{_HASH}|{_HALF_WRITTEN}"),
     "journals": re.compile(rf"\.netc-sweep-\w+|{_HALF_WRITTEN}"),
 }
 _KERNEL_FOLDER = re.compile(f"kernels-{_HASH}")

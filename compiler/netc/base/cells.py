@@ -2,7 +2,10 @@
 
 import csv
 import io
+import re
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +14,9 @@ from netc.base.errors import NetcError, normal
 from netc.base.files import WORKBOOK_SUFFIXES, PathLike, read_bytes, read_text
 
 _SEPARATORS = ("\t", ";", ",", "|")
+_PHYSICAL = re.compile(
+    r"([^\n]*)\n?"
+)  # found one by one, since a list of all would be thrice the text's size
 SPACE = " "
 SHEET = ""  # in place of a separator
 
@@ -53,26 +59,32 @@ def readings(path: PathLike) -> list[Reading]:
 
 def _lines(path: PathLike, text: str, separator: str) -> Iterator[Line]:
     """Quotes are honoured where they close a cell. Between tabs, one that does not is a sign like any other."""
-    physical = text.split("\n")
+    physical = (found[1] for found in _PHYSICAL.finditer(text))
+    taken: list[str] = []  # by the reader, for the row that it is at
+    again: deque[str] = deque()  # those that it took in vain
+
+    def rest() -> Iterator[str]:
+        while (line := again.popleft() if again else next(physical, None)) is not None:
+            taken.append(line)
+            yield line + "\n"
+
     done = 0
-    while done < len(physical):
-        rest = (physical[index] + "\n" for index in range(done, len(physical)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-        start = done
-        try:
-            for cells in reader:
-                stop = start + reader.line_num
-                if stop > done + 1 and _are_rows(physical[done:stop], separator):
+    while True:
+        with suppress(csv.Error):
+            for cells in csv.reader(rest(), delimiter=separator, skipinitialspace=True, strict=True):
+                if len(taken) > 1 and _are_rows(taken, separator):
                     break
-                yield Line(done + 1, [cell.strip() for cell in cells])
-                done = stop
-        except csv.Error:
-            pass
-        if done < len(physical):
-            if separator != "\t":
-                raise NetcError(f'{path}:{done + 1}: a quote (") is left open, or text follows a closing one')
-            yield Line(done + 1, [_unquoted(cell.strip()) for cell in physical[done].split(separator)])
-            done += 1
+                yield Line(done + 1, list(map(str.strip, cells)))
+                done += len(taken)
+                taken.clear()
+        if not taken:
+            return
+        if separator != "\t":
+            raise NetcError(f'{path}:{done + 1}: a quote (") is left open, or text follows a closing one')
+        yield Line(done + 1, [_unquoted(cell.strip()) for cell in taken[0].split(separator)])
+        done += 1
+        again.extendleft(reversed(taken[1:]))
+        taken.clear()
 
 
 def _are_rows(lines: list[str], separator: str) -> bool:

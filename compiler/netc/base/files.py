@@ -3,7 +3,7 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -15,6 +15,7 @@ from netc.base import limits
 from netc.base.errors import NetcError, normal
 
 PathLike = str | os.PathLike[str]
+Content = str | bytes | Callable[[], Iterable[str]]  # the last gives a long text in parts
 
 SOURCE_SUFFIX = ".net"
 COMPILED_SUFFIX = ".netc"
@@ -105,17 +106,17 @@ def decoded(path: PathLike, data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def write_atomically(path: PathLike, content: str | bytes) -> None:
+def write_atomically(path: PathLike, content: Content) -> None:
     """Replace `path` in one step, so that a kill or a full disk leaves the old file whole."""
     target = Path(os.path.realpath(path))
-    data = content.encode() if isinstance(content, str) else content
+    parts = content() if callable(content) else [content]
     temporary = target.parent / f".netc-{secrets.token_hex(6)}.tmp"
     try:
         if target.exists() and not target.is_file():
             raise OSError("it is not an ordinary file")
         try:
             with open(temporary, "xb") as file:
-                file.write(data)
+                file.writelines(part.encode() if isinstance(part, str) else part for part in parts)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

@@ -18,6 +18,7 @@ from netc.base.files import (
     COMPILED_SUFFIX,
     SOURCE_SUFFIX,
     WEIGHTS_SUFFIX,
+    Content,
     PathLike,
     current_files,
     same_file,
@@ -59,7 +60,7 @@ def claim(path: PathLike | None, kind: Kind, force: bool = False) -> None:
     files.claimed[os.fspath(path)] = kind
 
 
-def write(path: PathLike, kind: Kind, content: bytes, force: bool = False) -> None:
+def write(path: PathLike, kind: Kind, content: Content, force: bool = False) -> None:
     """Write a result. If that fails, it is kept in the temporary folder, and the error says where."""
     try:
         claim(path, kind, force)  # again, since the work may have taken hours
@@ -72,7 +73,7 @@ def write(path: PathLike, kind: Kind, content: bytes, force: bool = False) -> No
         current_files().claimed.pop(os.fspath(path), None)
 
 
-def rescue(content: bytes, suffix: str) -> str:
+def rescue(content: Content, suffix: str) -> str:
     """Keep finished work that could not be saved. The result ends the error's message."""
     with suppress(OSError, NetcError):
         folder = tempfile.mkdtemp(prefix="netc-")

@@ -2,11 +2,12 @@
 
 import csv
 import html
-import io
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from attrs import Factory, evolve, frozen
@@ -20,6 +21,7 @@ from netc.base.workbooks import workbook
 Row = dict[str, Any]
 
 _ROWS_SHOWN = 25  # in a notebook
+_ROWS_AT_ONCE = 5000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # A result that is fed back in must not pass off its old trailing columns as the new ones.
 _TRAILING = (
@@ -37,12 +39,36 @@ _TRAILING = (
 )
 
 
+class MadeRows(Sequence[Row]):
+    """Rows that are made as they are asked for, where millions of dictionaries would not fit."""
+
+    def __init__(self, count: int, row_at: Callable[[int], Row]) -> None:
+        self._places = range(count)
+        self._row_at = row_at
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, place: Any) -> Any:
+        places = self._places[place]
+        return list(map(self._row_at, places)) if isinstance(places, range) else self._row_at(places)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._row_at, self._places)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
 @frozen(repr=False)
 class Table:
     """Rows that share their columns. `provenance` says what reproduces them, as trailing columns."""
 
     columns: tuple[str, ...]
-    rows: list[Row]
+    rows: Sequence[Row]
     provenance: Row = Factory(dict)
     summary: Row = Factory(dict)  # figures about the whole table, for JSON and for people
     kind: str = ""  # of result; a saved table is replaced without force only by one of its kind
@@ -73,12 +99,17 @@ class Table:
         return trailing | {KIND_COLUMN: self.kind} if self.kind else trailing
 
     def to_csv(self) -> str:
-        tail = [_cell(value) for value in self._trailing.values()]
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(map(_cell, [*self.columns, *self._trailing]))
-        writer.writerows([*(_cell(row.get(name)) for name in self.columns), *tail] for row in self.rows)
-        return visible(text.getvalue())
+        return "".join(self.csv_parts())
+
+    def csv_parts(self) -> Iterator[str]:
+        """The CSV, some thousands of rows at a time."""
+        (header,) = _csv_lines([[*self.columns, *self._trailing]])
+        yield visible(header) + "\n"
+        (tail,) = _csv_lines([["", *self._trailing.values()]]) if self._trailing else [""]
+        ending = visible(tail) + "\n"
+        rows = iter(self.rows)
+        while lines := _csv_lines(map(row.get, self.columns) for row in islice(rows, _ROWS_AT_ONCE)):
+            yield ending.join(map(visible, lines)) + ending
 
     def to_json(self) -> str:
         rows = [{name: row.get(name) for name in self.columns} for row in self.rows]
@@ -90,7 +121,7 @@ class Table:
         """The table as a data frame, with its trailing columns."""
         import pandas  # slow, and a single run does without it
 
-        return pandas.DataFrame(self.rows, columns=list(self.columns)).assign(**self._trailing)
+        return pandas.DataFrame(list(self.rows), columns=list(self.columns)).assign(**self._trailing)
 
     def __repr__(self) -> str:
         return f"<Table of {len(self):,} rows: {', '.join(self.columns)}>"
@@ -106,7 +137,7 @@ class Table:
         table = evolve(self, kind=self.kind or "table")
         _check_table_name(path)
         is_workbook = Path(path).suffix.lower() == ".xlsx"
-        content = table._to_workbook(path) if is_workbook else table.to_csv().encode()
+        content = table._to_workbook(path) if is_workbook else table.csv_parts
         outputs.write(path, outputs.Kind(table.kind), content, force)
 
     def _to_workbook(self, path: PathLike) -> bytes:
@@ -115,7 +146,7 @@ class Table:
         try:
             return stamped(workbook([*self.columns, *self._trailing], rows), self.kind, "xlsx")
         except NetcError as error:
-            raise NetcError(f"{path}: {error}{outputs.rescue(self.to_csv().encode(), '.csv')}") from None
+            raise NetcError(f"{path}: {error}{outputs.rescue(self.csv_parts, '.csv')}") from None
 
 
 def claim_table(path: PathLike | None, kind: str, force: bool = False) -> None:
@@ -150,6 +181,14 @@ def carried(columns: Mapping[str, str], taken: Sequence[str]) -> Row:
             name = f"input_{name}"
         row[name] = value
     return row
+
+
+def _csv_lines(rows: Iterable[Iterable[object]]) -> list[str]:
+    """Without their line ends."""
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\n")
+    writer.writerows(map(_cell, row) for row in rows)
+    return [line[:-1] for line in lines]
 
 
 def _cell(value: object) -> object:

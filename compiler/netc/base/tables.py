@@ -1,7 +1,9 @@
 """The one reader for every table and list that users bring. It never guesses, and says how it read."""
 
+from array import array
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from attrs import frozen
@@ -13,10 +15,35 @@ from netc.base.files import PathLike
 from netc.base.headers import ColumnError, Layout, Names, Roles, find_layout, heading_key, is_remark
 from netc.base.notices import log
 
+_ROWS_AT_ONCE = 500
+
 
 class Record(NamedTuple):
     line: int
     cells: dict[str, str]
+
+
+class Records(Sequence[Record]):
+    """Rows that are kept by column, since a dictionary for each of millions would take ten times the memory."""
+
+    def __init__(self, lines: Sequence[int], columns: Mapping[str, Sequence[str]]) -> None:
+        self._lines = lines
+        self.columns = columns
+
+    @classmethod
+    def of(cls, records: Sequence[Record], names: Iterable[str]) -> "Records":
+        columns = {name: [record.cells[name] for record in records] for name in names}
+        return cls([record.line for record in records], columns)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __getitem__(self, row: int) -> Record:  # type: ignore[override]
+        return Record(self._lines[row], {name: cells[row] for name, cells in self.columns.items()})
+
+    def __iter__(self) -> Iterator[Record]:
+        for line, cells in zip(self._lines, zip(*self.columns.values(), strict=True), strict=True):
+            yield Record(line, dict(zip(self.columns, cells, strict=True)))
 
 
 @frozen
@@ -27,7 +54,7 @@ class InputTable:
     separator: str
     header_line: int  # 0 for a list without a heading
     headings: dict[str, str]  # by column; one that has a role goes by that, the others by their headings
-    records: list[Record]
+    records: Records
     skipped: Counter[str]  # the rows below the header that are no records, by reason
     roles: list[str]
 
@@ -42,21 +69,23 @@ class InputTable:
         return {column: cell for column, cell in record.cells.items() if column not in used}
 
     def texts(self, column: str) -> list[str]:
-        return [record.cells[column] for record in self.records]
+        return list(self.records.columns[column])
 
     def numbers(self, column: str) -> list[float | None]:
         """A column as numbers, with None where one is missing."""
-        cells = list(map(numerals.tidied, self.texts(column)))
+        texts = self.texts(column)
+        tidied = {text: numerals.tidied(text) for text in dict.fromkeys(texts)}
         # Where a comma separates the cells, or a workbook holds the numbers, a point is a decimal point.
-        sign = numerals.decimal_sign(cells, points_may_group=self.separator not in (",", SHEET))
-        values: dict[str, float | None] = {}
-        for record, cell in zip(self.records, cells, strict=True):
-            if cell not in values:
-                try:
-                    values[cell] = numerals.number(cell, sign)
-                except ValueError as error:
-                    raise self.fault(record, column, str(error)) from None
-        return [values[cell] for cell in cells]
+        sign = numerals.decimal_sign(
+            list(tidied.values()), points_may_group=self.separator not in (",", SHEET)
+        )
+        values = {}
+        for text, cell in tidied.items():
+            try:
+                values[text] = numerals.number(cell, sign)
+            except ValueError as error:
+                raise self.fault(self.records[texts.index(text)], column, str(error)) from None
+        return list(map(values.__getitem__, texts))
 
     def fault(self, record: Record, column: str, problem: str) -> NetcError:
         cell, heading = record.cells[column][:60], self.headings[column]
@@ -108,27 +137,30 @@ def read_table(
     return _with_header(str(path), layout, roles)
 
 
-def _rows(lines: list[Line], width: int, header: list[str] | None) -> tuple[list[Line], Counter[str]]:
-    """The lines that are data, and a count of the others by reason."""
-    while lines and not lines[-1].filled:
-        lines.pop()
-    rows, skipped = [], Counter[str]()
+def _rows(
+    lines: Iterable[Line], width: int, header: list[str] | None, skipped: Counter[str]
+) -> Iterator[Line]:
+    """The lines that are data. The others are counted by reason, but for empty ones at the end."""
+    empty = 0
     for line in lines:
         if not any(line.cells):
-            skipped["empty"] += 1
-        elif is_remark(line, width):
+            empty += 1
+            continue
+        if empty:
+            skipped["empty"] += empty
+            empty = 0
+        if line.cells[0].startswith("#") and is_remark(line, width):
             skipped["commented out"] += 1
         elif line.cells == header and width > 1:
             skipped["repeating the header"] += 1
         else:
-            rows.append(line)
-    return rows, skipped
+            yield line
 
 
 def _as_list(name: str, role: str, layout: Layout) -> InputTable:
     """Only the role's own name is a heading: on the first line, or below a title and an empty line."""
     lines = list(layout.lines())
-    rows, _ = _rows(lines, 1, None)
+    rows = list(_rows(lines, 1, None, Counter()))
     for line in rows:
         if line.filled > 1:
             raise NetcError(
@@ -141,32 +173,32 @@ def _as_list(name: str, role: str, layout: Layout) -> InputTable:
             header_line, heading = line.number, text
         if header_line or " " not in text:
             break
-    rows, skipped = _rows([line for line in lines if line.number > header_line], 1, None)
+    skipped = Counter[str]()
+    rows = list(_rows((line for line in lines if line.number > header_line), 1, None, skipped))
     if not rows:
         raise NetcError(f"{name}:{header_line}: there are no rows below the header")
-    records = [Record(line.number, {role: "".join(line.cells)}) for line in rows]
+    records = Records([line.number for line in rows], {role: ["".join(line.cells) for line in rows]})
     return InputTable(name, layout.reading.separator, header_line, {role: heading}, records, skipped, [role])
 
 
 def _with_header(name: str, layout: Layout, roles: Roles) -> InputTable:
     header_line, headings = layout.header
-    below = [line for line in layout.lines() if line.number > header_line]
-    rows, skipped = _rows(below, len(headings), headings)
-    if not rows:
+    skipped = Counter[str]()
+    below = (line for line in layout.lines() if line.number > header_line)
+    numbers, cells, first_wide = _by_column(_rows(below, len(headings), headings, skipped), len(headings))
+    if not numbers:
         raise NetcError(f"{name}:{header_line}: there are no rows below the header")
-    if _have_row_names(rows, len(headings), layout.reading):
+    if _have_row_names(cells, len(headings), layout.reading):
         headings = ["", *headings]
-    for line in rows:
-        if any(line.cells[len(headings) :]):
-            raise NetcError(
-                f"{name}:{line.number}: this row has {len(line.cells)} cells, but the header has "
-                f"{len(headings)}; a cell that holds the separator needs quotes"
-            )
-        line.cells.extend([""] * (len(headings) - len(line.cells)))
+    elif first_wide:
+        raise NetcError(
+            f"{name}:{first_wide.number}: this row has {len(first_wide.cells)} cells, but the header has "
+            f"{len(headings)}; a cell that holds the separator needs quotes"
+        )
     assigned = _assigned(f"{name}:{header_line}", headings, roles)
     columns: dict[str, int] = {}
     for place, heading in enumerate(headings):
-        if heading or any(line.cells[place] for line in rows):
+        if heading or any(cells[place]):
             column = heading or f"column_{place + 1}"
             if column in roles.headings:
                 column = f"input_{column}"
@@ -178,22 +210,42 @@ def _with_header(name: str, layout: Layout, roles: Roles) -> InputTable:
         layout.reading.separator,
         header_line,
         {column: headings[place] for column, place in columns.items()},
-        [
-            Record(line.number, {column: line.cells[place] for column, place in columns.items()})
-            for line in rows
-        ],
+        Records(numbers, {column: cells[place] for column, place in columns.items()}),
         skipped,
         list(assigned.values()),
     )
 
 
-def _have_row_names(rows: list[Line], width: int, reading: Reading) -> bool:
+def _by_column(rows: Iterator[Line], width: int) -> tuple[Sequence[int], list[list[str]], Line | None]:
+    """The rows' numbers, their cells, and the first row that is too wide.
+
+    There are two columns more than `width`: one for R's row names, and one that is filled where a row goes further still.
+    """
+    numbers = array("q")
+    columns: list[list[str]] = [[] for _ in range(width + 2)]
+    first_wide = None
+    alike: dict[str, str] = {}  # so that a cell that is repeated is kept once
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        numbers.extend(line.number for line in some)
+        first_wide = first_wide or next((line for line in some if any(line.cells[width:])), None)
+        padded = [
+            (*line.cells[: width + 1], "".join(line.cells[width + 1 :]))
+            if len(line.cells) > width
+            else line.cells
+            for line in some
+        ]
+        for column, cells in zip_longest(columns, zip_longest(*padded, fillvalue="")):
+            column.extend(map(alike.setdefault, cells, cells) if cells else [""] * len(some))
+    return numbers, columns, first_wide
+
+
+def _have_row_names(columns: list[list[str]], width: int, reading: Reading) -> bool:
     """R starts each row with a name of its own, which has no heading. A stray decimal comma looks much the same."""
-    if any(line.reach != width + 1 for line in rows):
+    if not all(columns[width]) or any(columns[width + 1]):
         return False
-    names = {line.cells[0] for line in rows}
+    names = set(columns[0])
     numbered = reading.separator != "," and all(map(str.isdigit, names))
-    return len(names) == len(rows) and (reading.quoted or numbered)
+    return len(names) == len(columns[0]) and (reading.quoted or numbered)
 
 
 def _assigned(place: str, headings: list[str], roles: Roles) -> dict[int, str]:

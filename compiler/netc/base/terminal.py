@@ -171,9 +171,12 @@ def plain(table: Table) -> str:
 
 
 def show(table: Table, form: Format, for_people: Callable[[Table], str] = plain) -> None:
-    writers = {Format.TABLE: for_people, Format.CSV: Table.to_csv, Format.JSON: Table.to_json}
-    text = writers[form](table)
-    sys.stdout.write(text if form == Format.JSON else visible(text))  # JSON escapes its own
+    if form == Format.CSV:
+        sys.stdout.writelines(table.csv_parts())
+    else:
+        sys.stdout.write(
+            table.to_json() if form == Format.JSON else visible(for_people(table))
+        )  # JSON escapes its own
 
 
 class Delivery:

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from netc.base.diagnostics import Report
 from netc.base.errors import NetcError
 from netc.base.headers import heading_key
-from netc.base.tables import InputTable
+from netc.base.tables import InputTable, Records
 from netc.checking.names import by_name
 from netc.ir.parameters import ANY, Range
 from netc.syntax import tree
@@ -104,7 +104,7 @@ def _read(statement: tree.Table, program: Program, report: Report) -> SourceTabl
     except NetcError as error:
         report.error(statement.path.span, str(error))
         return None
-    records = whole.table.records
+    records = list(whole.table.records)
     if statement.column and statement.letters:
         cells = whole.texts(statement.column)
         pairs = zip(records, cells, strict=False)
@@ -116,4 +116,4 @@ def _read(statement: tree.Table, program: Program, report: Report) -> SourceTabl
         report.tables.append(
             whole.table.account(left_out, {column: [column] for column in whole.table.columns})
         )
-    return SourceTable(evolve(whole.table, records=records), report)
+    return SourceTable(evolve(whole.table, records=Records.of(records, whole.table.columns)), report)

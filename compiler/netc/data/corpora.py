@@ -8,7 +8,7 @@ from pathlib import Path
 from netc.base.errors import NetcError, normal
 from netc.base.files import WORKBOOK_SUFFIXES, PathLike, decoded, read_bytes
 from netc.base.headers import ColumnError, heading_key
-from netc.base.tables import InputTable, Record, read_table
+from netc.base.tables import InputTable, Record, Records, read_table
 from netc.data.transcriptions import is_arpabet
 
 SPELLING, PRONUNCIATION, SPLIT = "spelling", "pronunciation", "split"
@@ -54,7 +54,9 @@ def _entries(
         Record(line, {SPELLING: normal(word), PRONUNCIATION: normal(said)}) for line, word, said in rows
     ]
     headings = {SPELLING: SPELLING, PRONUNCIATION: PRONUNCIATION}
-    return InputTable(str(path), "\t", 0, headings, records, skipped, [f"entry of {form}"])
+    return InputTable(
+        str(path), "\t", 0, headings, Records.of(records, headings), skipped, [f"entry of {form}"]
+    )
 
 
 def _cmudict(path: PathLike, data: bytes) -> InputTable | None:

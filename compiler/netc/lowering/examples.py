@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from netc.base.diagnostics import Report
 from netc.base.errors import NetcError, listing
-from netc.base.tables import InputTable, Record
+from netc.base.tables import InputTable, Record, Records
 from netc.checking.codings import report_lost_words
 from netc.checking.corpus import UNCODABLE, check_corpus, corpus_table
 from netc.checking.model import Model
@@ -113,7 +113,15 @@ def _of_lens(
         report.stop_on_errors()
     name = NAMES[0]
     records = [Record(0, {name: each.name, FREQUENCY: repr(each.frequency)}) for each in file.examples]
-    table = InputTable(file.name, ",", 0, {name: name, FREQUENCY: FREQUENCY}, records, Counter(), [name])
+    table = InputTable(
+        file.name,
+        ",",
+        0,
+        {name: name, FREQUENCY: FREQUENCY},
+        Records.of(records, (name, FREQUENCY)),
+        Counter(),
+        [name],
+    )
     quiet = Report(report.errors, report.warnings)
     corpus = check_corpus(statement, table, (), model.parameters.columns, quiet, NAMES)
     report.stop_on_errors()

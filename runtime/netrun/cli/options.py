@@ -102,6 +102,7 @@ Half = Annotated[
     int | None, typer.Option(metavar="1|2", help="Use only this half of the latency table's words.")
 ]
 USUAL_TRIM = "200:3000"
+_MOST_RUNS_SHOWN = 1000
 
 
 class Shared(TypedDict):
@@ -155,9 +156,15 @@ def low_and_high(text: str, option: str, example: str) -> tuple[float, float]:
 
 
 def filled(table: Table) -> str:
-    """A table for the terminal, without its empty columns."""
-    columns = tuple(name for name in table.columns if any(cell not in (None, "") for cell in table[name]))
-    return terminal.plain(Table(columns, table.rows))
+    """A table for the terminal, without its empty columns. Of very many runs, it has only the first."""
+    from netrun.tasks.rows import EACH_RUN
+
+    rows = table.rows[:_MOST_RUNS_SHOWN] if table.kind == EACH_RUN else table.rows
+    columns = tuple(name for name in table.columns if any(row.get(name) not in (None, "") for row in rows))
+    text = terminal.plain(Table(columns, rows))
+    if len(rows) < len(table):
+        text += f"\nThese are the first {len(rows):,} of {len(table):,} runs; -o FILE, or --format csv, gives them all.\n"
+    return text
 
 
 def seed_of(table: Table) -> int:

@@ -12,7 +12,7 @@ from netc.ir.groups import Blend, Maximum, Mix, Radial, ReadOut
 from netc.ir.network import Network
 from netc.ir.parameters import calculate
 from netc.ir.projections import Strongest
-from netrun.engine.codes import WORDS_AT_ONCE, Codes, Given, LayerCodes, Pattern, PatternCodes
+from netrun.engine.codes import WORDS_AT_ONCE, Codes, Given, LayerCodes, pattern_codes, patterns_of
 from netrun.engine.damage import Damage
 from netrun.engine.packing import Packing
 from netrun.engine.responses import Candidates, joined
@@ -64,10 +64,9 @@ class RadialRule:
         self._stored: Codes
         if self._port == NONE:
             self._stored = LayerCodes(codes_of(self._sender))
+            typical = self._stored.typical_distance(codes_of(self._sender))
         else:
-            coding = network.codings[self._port]
-            words = network.corpus.symbols(coding.alphabet.column, network.corpus.rows())
-            self._stored = PatternCodes(self._patterns(words), len(coding.units))
+            self._stored, typical = pattern_codes(network.codings[self._port], network.corpus)
         numbers = list(values.values())
         counts = (
             p.form.count for p in network.projections if p.sender == index and isinstance(p.form, Strongest)
@@ -75,7 +74,7 @@ class RadialRule:
         self._strongest = min(
             int(max((numbers[count] for count in counts), default=0)), len(network.corpus.rows())
         )
-        width = numbers[group.rule.width] * self._stored.typical_distance()
+        width = numbers[group.rule.width] * typical
         self._sharpness = np.float32(-1 / width)
         rows = network.corpus.rows()
         gains = calculate(group.rule.gain, {**values, **network.corpus.variables(rows)})
@@ -100,14 +99,10 @@ class RadialRule:
             i: codes_of(rule.code) for i, rule in self._read_outs.items() if isinstance(rule, Blend)
         }
 
-    def _patterns(self, words: Sequence[Word]) -> list[Pattern]:
-        coding = self._codings[self._port]
-        return [coding.pattern(coding.spoken(word), True) for word in words]
-
     def _given(self, batch: Batch) -> Given:
         if self._port == NONE:
             return batch.rows(self._sender)[: len(batch)]
-        return self._patterns(batch.symbols[self._port])
+        return patterns_of(self._codings[self._port], batch.symbols[self._port])
 
     def apply(self, batch: Batch, step: int) -> None:
         codes = self._given(batch)

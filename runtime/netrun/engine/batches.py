@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 
 import numpy as np
-from attrs import define
+from attrs import Factory, define
 
 from netc.base.errors import NetcError
 from netc.base.notices import Progress, no_progress
@@ -38,6 +38,7 @@ class Count:
     first_run: int
     decision: int  # the node that won a race beside the chains, or NONE
     decided_at: int
+    numbers: list[Array] = Factory(list)  # of the runs, if they are kept apart
 
 
 def laid_out(keys: Sequence[int], table: Array, owners: Array, first_step: int, runs: Runs) -> Items:
@@ -63,7 +64,7 @@ def laid_out(keys: Sequence[int], table: Array, owners: Array, first_step: int, 
 def count_outputs(
     net: Net, items: Items, threads: int = 1, progress: Progress = no_progress, *, apart: bool = False
 ) -> list[Count]:
-    """Every item's distinct outputs or, with `apart`, its every run's."""
+    """Every item's distinct outputs or, with `apart`, those of each length with their runs' numbers."""
     total = len(items.keys) * items.runs
     sizes = net.pools["stop"] - net.pools["start"]
     cost = int(np.where(net.pools["sleeps"], sizes // 16, sizes).sum()) * max(1, net.limit // 1000)
@@ -81,8 +82,10 @@ def count_outputs(
                 "activation grows without bound until it is clipped, so the responses would mean nothing; "
                 "lower the weights, or raise the decay"
             )
-        keys = np.arange(first, first + count) if apart else memory.outputs.signature[:count]
-        return _distinct(memory.outputs, keys, items, first)
+        keys = memory.outputs.signature[:count]
+        if apart:
+            keys = keys + memory.outputs.steps[:count].astype(np.uint64)
+        return _distinct(memory.outputs, keys, items, first, apart and items.runs > 1)
 
     found: dict[int, Count] = {}
     firsts = range(0, total, size)
@@ -91,11 +94,12 @@ def count_outputs(
             if (known := found.setdefault(key, new)) is not new:
                 known.runs += new.runs
                 known.steps += new.steps
+                known.numbers += new.numbers
         progress(min(first + size, total), total, "")
     return list(found.values())
 
 
-def _distinct(outputs: Outputs, keys: Array, items: Items, first: int) -> dict[int, Count]:
+def _distinct(outputs: Outputs, keys: Array, items: Items, first: int, apart: bool) -> dict[int, Count]:
     order = keys.argsort()  # several times as fast as np.unique, whose sort has to be stable
     ordered = keys[order]
     bounds = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
@@ -115,6 +119,10 @@ def _distinct(outputs: Outputs, keys: Array, items: Items, first: int) -> dict[i
         item, run = divmod(first + row, items.runs)
         said = tuple(outputs.said[: outputs.length[row], row].tolist())
         found[key] = Count(item, said, stalled, latency, runs, taken, items.first_run + run, *decided)
+    if apart:
+        numbers = np.split(items.first_run + (first + order) % items.runs, bounds[1:-1])
+        for count, own in zip(found.values(), numbers, strict=True):
+            count.numbers.append(own)
     return found
 
 

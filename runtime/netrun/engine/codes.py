@@ -2,9 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
+from attrs import frozen
 
+from netc.ir.alphabet import Word
+from netc.ir.coding import Coding
+from netc.ir.corpus import Corpus
+from netrun.engine.keeping import kept
 from netrun.engine.lesions import Lesion
 from netrun.kernels.arrays import Array
 
@@ -18,7 +24,6 @@ Given = Array | Sequence[Pattern]
 class Codes(ABC):
     """A code for each training word."""
 
-    _own: Given  # before any lesion
     _lengths: Array  # squared
 
     @abstractmethod
@@ -28,9 +33,9 @@ class Codes(ABC):
     @abstractmethod
     def damage(self, lesion: Lesion, seed: int, name: str) -> None: ...
 
-    def typical_distance(self) -> float:
+    def typical_distance(self, own: Given) -> float:
         """The median squared distance from a word's code to the nearest code of another word."""
-        sample = self._own[:: max(1, len(self._own) // _SAMPLE)]
+        sample = own[:: max(1, len(own) // _SAMPLE)]
         nearest = []
         for first in range(0, len(sample), WORDS_AT_ONCE):
             distances = self.squared_distances(sample[first : first + WORDS_AT_ONCE])
@@ -43,7 +48,7 @@ class LayerCodes(Codes):
     """A layer's activations, as [word, unit]."""
 
     def __init__(self, activations: Array) -> None:
-        self._own = self._centres = activations
+        self._centres = activations
         self._lengths = (activations**2).sum(axis=1)
 
     def squared_distances(self, given: Given) -> Array:
@@ -62,13 +67,11 @@ class LayerCodes(Codes):
 class PatternCodes(Codes):
     """An input's patterns. Few units are on, so a product is the sum of a few rows."""
 
-    def __init__(self, patterns: Sequence[Pattern], units: int) -> None:
-        self._own = patterns
-        words = np.repeat(np.arange(len(patterns)), list(map(len, patterns)))
-        cells, counts = np.unique(np.concatenate(patterns) * len(patterns) + words, return_counts=True)
-        self._centres: Array = np.zeros((units, len(patterns)), np.uint8)
-        self._centres.flat[cells] = counts
-        self._lengths = np.bincount(cells % len(patterns), counts**2).astype(np.float32)
+    def __init__(self, cells: Array, counts: Array, shape: tuple[int, int]) -> None:
+        """`cells` are the flat places, in [unit, word], of the units that are on."""
+        self._centres: Array = np.zeros(shape, np.uint8)
+        self._centres.ravel()[cells] = counts
+        self._lengths = np.bincount(cells % shape[1], counts.astype(int) ** 2).astype(np.float32)
         self._most = int(counts.max())
 
     def squared_distances(self, given: Given) -> Array:
@@ -90,4 +93,41 @@ class PatternCodes(Codes):
         weights = lesion.changed(weights, seed, name, weights)
         self._centres = np.zeros(self._centres.shape, np.float32)
         self._centres.flat[cells] = weights
-        self._lengths = np.bincount(cells % len(self._own), weights**2).astype(np.float32)
+        self._lengths = np.bincount(cells % len(self._lengths), weights**2).astype(np.float32)
+
+
+@frozen(eq=False)
+class _KeptPatterns:
+    cells: Array
+    counts: Array
+    typical_distance: float
+
+
+def pattern_codes(coding: Coding, corpus: Corpus) -> tuple[PatternCodes, float]:
+    """The training words' patterns, with their typical distance."""
+    rows = corpus.rows()
+    shape = (len(coding.units), len(rows))
+
+    def compute() -> _KeptPatterns:
+        patterns = patterns_of(coding, corpus.symbols(coding.alphabet.column, rows))
+        words = np.repeat(np.arange(len(patterns)), list(map(len, patterns)))
+        cells, counts = np.unique(np.concatenate(patterns) * len(patterns) + words, return_counts=True)
+        return _KeptPatterns(
+            cells, counts.astype(np.uint8), PatternCodes(cells, counts, shape).typical_distance(patterns)
+        )
+
+    words = "\n".join(corpus.columns[coding.alphabet.column])
+    found = kept(
+        "words",
+        _KeptPatterns,
+        compute,
+        words,
+        corpus.set_of.tobytes(),
+        repr(coding),
+        Path(__file__).read_bytes(),
+    )
+    return PatternCodes(found.cells, found.counts, shape), found.typical_distance
+
+
+def patterns_of(coding: Coding, words: Sequence[Word]) -> list[Pattern]:
+    return [coding.pattern(coding.spoken(word), True) for word in words]

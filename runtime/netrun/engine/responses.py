@@ -30,6 +30,7 @@ class Outcome:
     decision_latency: float | None = None
     decided_at: int | None = None  # the step at which a race beside the chains was won
     selected: tuple[Selection, ...] = ()
+    numbers: Array | None = None  # of its runs, if they are kept apart and are several
 
 
 class Candidates(NamedTuple):

@@ -289,12 +289,11 @@ class Simulator:
             for outcome, amount, time in zip(outcomes, evidence.tolist(), times.tolist(), strict=True):
                 outcome.decision = "" if not np.isfinite(amount) else WORD if amount > 0 else NONWORD
                 outcome.decision_latency = time
-        if not runs.apart:
-            return [[outcome] for outcome in outcomes]
-        numbers = range(runs.first, runs.first + runs.number)
-        return [
-            [evolve(o, count=1, steps=o.steps // runs.number, first_run=n) for n in numbers] for o in outcomes
-        ]
+        if runs.apart:
+            numbers = np.arange(runs.first, runs.first + runs.number)
+            for outcome in outcomes:
+                outcome.numbers = numbers
+        return [[outcome] for outcome in outcomes]
 
     def _calculated(self, formula: Formula, readings: Readings) -> Array:
         return np.broadcast_to(calculate(formula, {**self.values, **readings.measures}), len(readings.said))

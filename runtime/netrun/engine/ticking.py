@@ -102,6 +102,9 @@ class _Variant:
         latency = None if count.latency == NONE else count.latency
         stalled = count.stalled or (self._plans_whole and latency is None)  # it never came to its end
         outcome = Outcome(said, stalled, latency, count.runs, count.steps, run, selected=selected)
+        if count.numbers:
+            all_rounds, indices = np.divmod(np.concatenate(count.numbers) - 1, len(self._turns))
+            outcome.numbers = all_rounds * SHARES + np.take(self._turns, indices) + 1
         if count.decision != NONE:
             outcome.decision = self._response_of(count.decision)
             outcome.decision_latency = outcome.decided_at = count.decided_at

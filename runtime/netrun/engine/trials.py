@@ -50,4 +50,4 @@ class Runs(NamedTuple):
 
     number: int = 1
     first: int = 1
-    apart: bool = False  # whether each has an outcome of its own
+    apart: bool = False  # whether an outcome lists its runs, which then all took as many steps

@@ -11,7 +11,7 @@ from netrun.intervals import wilson
 
 MODEL = "model"
 PEOPLE = "people"
-AGREES, OPPOSITE = "as in people", "opposite to people"  # verdicts
+AGREES, OPPOSITE, UNCLEAR = "as in people", "opposite to people", "too small to tell"  # verdicts
 
 SECTIONS = {
     "accuracy": "Accuracy",

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from netc.base.errors import listing
 from netrun.evaluation import yardstick
-from netrun.evaluation.findings import AGREES, MODEL, OPPOSITE, PEOPLE, Finding, finding, tally
+from netrun.evaluation.findings import AGREES, MODEL, OPPOSITE, PEOPLE, UNCLEAR, Finding, finding, tally
 from netrun.evaluation.latency_tables import CHECKED
 from netrun.evaluation.people import People
 from netrun.evaluation.statistics import Estimate, correlation, dummies, effect, explained, interaction
@@ -24,6 +24,14 @@ _WITH_FREQUENCY = (
     *("onset_consistency", "rime_consistency", "levenshtein_consistency"),
 )
 _LENGTHS = ("monosyllabic", "bisyllabic", "trisyllabic", "longer")
+_SIGNIFICANT = 0.05
+# The direction in studies of naming, for when no table of people's latencies is given
+_USUAL_SIGNS = {
+    **dict.fromkeys(
+        ("log_frequency", "orthographic_n", "phonological_n", "onset_consistency", "rime_consistency"), -1
+    ),
+    **dict.fromkeys(("length", "syllables", "old20", "pld20"), 1),
+}
 _NO_WORDS = Estimate(np.nan, n=0)
 
 
@@ -167,12 +175,18 @@ def _effects(words: _Comparison) -> Iterator[Finding]:
 
 
 def _signed(name: str, measure: str, estimates: dict[str, Estimate]) -> Iterator[Finding]:
-    """Each source's effect, with whether its sign is people's."""
-    theirs = estimates[PEOPLE].value if PEOPLE in estimates else np.nan
+    """Each source's effect, with whether its sign is people's. A sign counts only where the effect is significant."""
+    theirs = _clear_size(estimates[PEOPLE]) if PEOPLE in estimates else _USUAL_SIGNS.get(measure, np.nan)
     for source, estimate in estimates.items():
-        agreement = estimate.value * theirs if source != PEOPLE else np.nan
-        verdict = AGREES if agreement > 0 else OPPOSITE if agreement < 0 else ""
+        agreement = _clear_size(estimate) * theirs if source != PEOPLE else np.nan
+        verdict = (
+            AGREES if agreement > 0 else OPPOSITE if agreement < 0 else UNCLEAR if agreement == 0 else ""
+        )
         yield evolve(finding("effects", name, measure, estimate, source), verdict=verdict)
+
+
+def _clear_size(estimate: Estimate) -> float:
+    return 0.0 if estimate.p is not None and estimate.p >= _SIGNIFICANT else estimate.value
 
 
 def _checks(items: pd.DataFrame, people: People) -> Iterator[Finding]:

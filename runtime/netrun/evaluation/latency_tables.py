@@ -102,7 +102,8 @@ def read_latency_table(path: PathLike, columns: Columns) -> LatencyTable:
         return LatencyTable(table, tasks, False, "", words, [True] * len(words))
     verdicts: list[bool | None] = _verdicts(table, accuracy) if accuracy else [True] * len(words)
     # Trials of CAT and cat are of one word, while a table of means may tell March from march.
-    return LatencyTable(table, tasks, True, accuracy, [word.lower() for word in words], verdicts)
+    lowered = {word: word.lower() for word in set(words)}
+    return LatencyTable(table, tasks, True, accuracy, list(map(lowered.__getitem__, words)), verdicts)
 
 
 def _read(path: PathLike, columns: Columns) -> InputTable:
@@ -167,7 +168,7 @@ def _heading_words(heading: str) -> set[str]:
 
 def _could_be_verdicts(table: InputTable, column: str) -> bool:
     """A column of shares or counts goes with means, and one of keys is no verdict either."""
-    cells = [cell for cell in table.texts(column) if not numerals.is_missing(cell)]
+    cells = [cell for cell in set(table.texts(column)) if not numerals.is_missing(cell)]
     if heading_key(column) in (*_RIGHT, *_WRONG):
         return bool(cells) and (_has_many_repeats(table) or all(_truth(cell) is not None for cell in cells))
     return bool(cells) and all(_truth(cell) is not None for cell in cells)
@@ -219,18 +220,18 @@ def _is_bit_or_missing(cell: str) -> bool:
 def _verdicts(table: InputTable, column: str) -> list[bool | None]:
     """Whether each trial was right; None where the table does not say."""
     marks_errors = bool(_heading_words(table.headings[column]) & set(_WRONG))
-    verdicts: list[bool | None] = []
-    for record in table.records:
-        cell = record.cells[column]
+    texts = table.texts(column)
+    verdicts: dict[str, bool | None] = {}
+    for cell in dict.fromkeys(texts):
         truth = _truth(cell)
         if numerals.is_missing(cell):  # errors are often the only rows that are marked
-            verdicts.append(True if marks_errors and not cell else None)
+            verdicts[cell] = True if marks_errors and not cell else None
         elif truth is None:
             raise table.fault(
-                record,
+                table.records[texts.index(cell)],
                 column,
                 f"does not say whether the trial was correct; write 1 or 0, or give --correct-column {NO_COLUMN}",
             )
         else:
-            verdicts.append(not truth if marks_errors and cell.casefold() not in _VERDICTS else truth)
-    return verdicts
+            verdicts[cell] = not truth if marks_errors and cell.casefold() not in _VERDICTS else truth
+    return list(map(verdicts.__getitem__, texts))

@@ -116,13 +116,14 @@ def _means(
     preferred = _by_lower_case(found.words)
     kept: dict[str, list[float]] = defaultdict(list)
     left_out: Counter[str] = Counter()
-    for record, word, time, correct in zip(table.records, found.words, times, found.verdicts, strict=True):
+    halves = {word: half_of(word) for word in preferred.values()} if columns.half else {}
+    for row, (word, time, correct) in enumerate(zip(found.words, times, found.verdicts, strict=True)):
         value = scale.value(time)
         if not word:
             left_out["without a word"] += 1
         elif preferred[word.lower()] != word:
             left_out["also listed in another letter case"] += 1
-        elif columns.half not in (None, half_of(word)):
+        elif columns.half != halves.get(word):
             left_out["in the other half"] += 1
         elif value is None:
             left_out["without a latency"] += 1
@@ -135,7 +136,7 @@ def _means(
         elif found.are_trials and scale.in_ms:
             left_out[f"outside {low:g}-{high:g} ms"] += 1
         else:
-            raise table.fault(record, column, _implausible(scale))
+            raise table.fault(table.records[row], column, _implausible(scale))
     if found.are_trials and columns.trim_sd:
         left_out[f"beyond {columns.trim_sd:g} SD of their word's mean"] = _trim(kept, columns.trim_sd)
     roles = {role: [role] for role in table.roles if role not in ("naming", "decision", "correct")}

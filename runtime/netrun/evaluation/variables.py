@@ -1,7 +1,6 @@
 """Lexical variables, computed from all the words of a model's corpus."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import groupby, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -9,22 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from attrs import frozen
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
 
-from netc.base.cache import cache_file, trim_cache
-from netc.base.errors import NetcError
-from netc.base.files import digest
-from netc.base.version import VERSION
-from netc.ir import storage
 from netc.ir.alphabet import Alphabet, Word
 from netc.ir.corpus import Corpus
+from netrun.engine.keeping import kept
+from netrun.evaluation.neighbourhoods import neighbourhoods
 from netrun.kernels.arrays import Array
 
 OF_SOUNDS = ("phonological_n", "pld20", "onset_consistency", "rime_consistency", "levenshtein_consistency")
 
-_NEAREST = 20
-_WORDS_AT_ONCE = 256
 _KIND = "neighbourhoods"
 
 
@@ -38,18 +30,14 @@ def lexical_variables(
 ) -> pd.DataFrame:
     """Each variable for some rows of the corpus; NaN where it has no value. They are slow, so they are kept."""
     cells = ["\n".join(corpus.columns[alphabet.column]) for alphabet in (written, spoken)]
-    key = digest(*cells, repr((written, spoken, rows)), VERSION, Path(__file__).read_bytes())
-    copy = cache_file(_KIND, key)
-    found = None
-    if copy:
-        with suppress(NetcError):
-            found = storage.load(copy, _KIND, _Variables)
-    if found is None:
-        found = _Variables(_computed(corpus, written, spoken, rows, threads))
-        if copy:
-            with suppress(NetcError):
-                storage.save(copy, _KIND, found)
-            trim_cache()
+    found = kept(
+        _KIND,
+        _Variables,
+        lambda: _Variables(_computed(corpus, written, spoken, rows, threads)),
+        *cells,
+        repr((written, spoken, rows)),
+        Path(__file__).read_bytes(),
+    )
     frequency = pd.Series(corpus.frequency[rows], dtype=float)
     return pd.DataFrame({"log_frequency": np.log10(frequency.where(frequency > 0)), **found.columns})
 
@@ -63,8 +51,8 @@ def _computed(
     words = pd.DataFrame(
         [_parts(spelling, sound, written, spoken) for spelling, sound in zip(spellings, sounds, strict=True)]
     )
-    orthographic_n, old20 = _neighbourhoods(spellings, rows, threads)
-    phonological_n, pld20 = _neighbourhoods(sounds, rows, threads)
+    orthographic_n, old20 = neighbourhoods(spellings, rows, threads)
+    phonological_n, pld20 = neighbourhoods(sounds, rows, threads)
     return {
         "length": words["length"].to_numpy(float)[rows],
         "syllables": words["syllables"].to_numpy(float)[rows],
@@ -126,47 +114,3 @@ def stress_typicality(sounds: Sequence[Word], alphabet: Alphabet, tags: Sequence
     )
     shares = _share_alike(words, ["tag", "syllables"], "stressed")
     return np.where((words["tag"] != "") & (words["syllables"] > 1), shares, np.nan)
-
-
-def _neighbourhoods(words: list[Word], rows: list[int], threads: int) -> tuple[Array, Array]:
-    """Coltheart's N, and the mean edit distance to the 20 nearest other words."""
-    symbols = sorted({symbol for word in words for symbol in word})
-    letters = {symbol: chr(33 + index) for index, symbol in enumerate(symbols)}
-    spelled = ["".join(map(letters.__getitem__, word)) for word in words]
-    others = sorted(set(spelled), key=len)
-    texts = [spelled[row] for row in rows]
-    lengths = np.array(list(map(len, others)))
-    wanted = min(_NEAREST, len(others) - 1)
-    count = np.zeros(len(texts))
-    distance = np.full(len(texts), np.nan)
-    by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-    for length, group in groupby(by_length, key=lambda index: len(texts[index])):
-        members = np.array(list(group))
-        reach = 2
-        # A word whose length differs by more than `reach` is further away than that, so look there only if need be.
-        while len(members) and wanted:
-            start, same, longer, stop = np.searchsorted(
-                lengths, [length - reach, length, length + 1, length + reach + 1]
-            )
-            for part in np.array_split(members, -(-len(members) // _WORDS_AT_ONCE)):
-                steps = cdist(
-                    [texts[i] for i in part],
-                    others[start:stop],
-                    scorer=Levenshtein.distance,
-                    dtype=np.uint8,
-                    workers=threads,
-                )
-                count[part] = (steps[:, same - start : longer - start] == 1).sum(axis=1)
-                total = np.zeros(len(part))
-                missing = np.full(len(part), wanted)
-                for step in range(1, reach + 2):
-                    total += missing
-                    missing = np.maximum(
-                        0,
-                        missing
-                        - np.bitwise_count(np.packbits(steps == step, axis=1)).sum(axis=1, dtype=np.int64),
-                    )
-                distance[part] = np.where(missing == 0, total / wanted, np.nan)
-            members = members[np.isnan(distance[members])]
-            reach = 2 * reach + 1
-    return count, distance

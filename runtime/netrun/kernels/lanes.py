@@ -107,7 +107,10 @@ def _intrinsic(name: str) -> Callable[..., Any]:
     def build(builder: Any, kind: _Type, *lanes: Any) -> Any:
         shape = ir.FunctionType(kind.llvm, [kind.llvm] * len(lanes))
         return builder.call(
-            cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{WIDTH}f32"), lanes
+            cgutils.get_or_insert_function(
+                builder.module, shape, f"llvm.{name}.v{WIDTH}{'f32' if kind is _FLOATS else 'i32'}"
+            ),
+            lanes,
         )
 
     return build
@@ -143,6 +146,7 @@ bits_of = _lanewise(_named("bits_of"), 1, lambda builder, kind, a: builder.bitca
 from_bits = _lanewise(
     _named("from_bits"), 1, lambda builder, kind, a: builder.bitcast(a, _FLOATS.llvm), _FLOATS
 )
+count_bits = _lanewise(_named("count_bits"), 1, _intrinsic("ctpop"))
 to_float = _lanewise(_named("to_float"), 1, lambda builder, kind, a: builder.sitofp(a, _FLOATS.llvm), _FLOATS)
 
 

@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-import pandas as pd
-
 from netc.base.results import Table
 from netc.base.terminal import aligned
 from netrun.evaluation.findings import SECTIONS, Finding
 from netrun.reports.glossary import term
 from netrun.reports.production import percent
-from netrun.reports.verdicts import agreements
 
 _NOTES = {
     "effects": [
@@ -60,13 +57,7 @@ def _cell(found: Finding) -> str:
 def sections(findings: Table) -> Iterator[Section]:
     """Each section, with its sources side by side where they share their rows."""
     for name, group in groupby(findings, key=lambda row: row["section"]):
-        rows = list(group)
-        if name == "effects":
-            rows = [
-                row | {"verdict": said}
-                for row, said in zip(rows, agreements(pd.DataFrame(rows)), strict=True)
-            ]
-        members = [Finding(**row) for row in rows]
+        members = [Finding(**row) for row in group]
         sources = list(dict.fromkeys(found.source for found in members))
         lines: dict[tuple[str, str], dict[str, Finding]] = {}
         for found in members:

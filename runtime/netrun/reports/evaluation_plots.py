@@ -15,7 +15,6 @@ from netrun.evaluation.evaluate import Evaluation
 from netrun.evaluation.findings import AGREES, MODEL, OPPOSITE, PEOPLE
 from netrun.reports.glossary import term
 from netrun.reports.learning_plots import draw_curves
-from netrun.reports.verdicts import agreements
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -97,7 +96,6 @@ def _legend(figure: "Figure") -> None:
 
 
 def _effects(effects: pd.DataFrame) -> Chart:
-    effects = effects.assign(verdict=agreements(effects))
     measures = pd.Index(effects["measure"].unique())
     subsets = effects.groupby("set", sort=False)
     across = min(subsets.ngroups, _ACROSS)

@@ -14,7 +14,7 @@ from netrun.reports.evaluation import Section, sections
 from netrun.reports.evaluation_plots import PAGE_WIDTH, Chart, charts
 from netrun.reports.glossary import defined
 from netrun.reports.pages import REPORT, write_page
-from netrun.reports.verdicts import summary
+from netrun.reports.summary import summary
 
 _ERRORS_A_SET = 12
 _FIRST = (

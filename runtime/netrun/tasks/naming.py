@@ -146,8 +146,7 @@ def _by_answer(question: _Question, job: Job, simulator: Simulator, results: Seq
 
 def _each_run(question: _Question, job: Job, simulator: Simulator, results: Sequence[Result]) -> Table:
     own = (*rows.RUN_COLUMNS, question.column)
-    table = rows.run_rows(job, simulator, results, own)
-    outcomes = (outcome for result in results for outcome in rows.in_order(result.outcomes))
-    for row, outcome in zip((row for row in table if "run" in row), outcomes, strict=True):
-        row[question.column] = question.answer(outcome)
+    table = rows.run_rows(
+        job, simulator, results, own, lambda outcome: {question.column: question.answer(outcome)}
+    )
     return Table(rows.columns_of(job, own), table, simulator.provenance(), kind=rows.EACH_RUN)

@@ -1,16 +1,19 @@
 """A job's results as tidy rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
 
 from netc.base import limits
 from netc.base.errors import UsageError, require_range
-from netc.base.results import Row, carried
+from netc.base.results import MadeRows, Row, carried
 from netc.ir.parameters import written
 from netrun.engine.responses import Outcome
 from netrun.engine.simulator import Simulator
 from netrun.engine.trials import Runs
 from netrun.intervals import wilson
+from netrun.kernels.arrays import Array
 from netrun.tasks import latencies
 from netrun.tasks.items import NO_COMPETITOR
 from netrun.tasks.job import Job, Result, spelled
@@ -127,22 +130,36 @@ def output_rows(job: Job, simulator: Simulator, results: Sequence[Result]) -> li
 
 
 def run_rows(
-    job: Job, simulator: Simulator, results: Sequence[Result], own: Sequence[str] = RUN_COLUMNS
-) -> list[Row]:
-    """A row for each run of each item."""
-    rows = []
+    job: Job,
+    simulator: Simulator,
+    results: Sequence[Result],
+    own: Sequence[str] = RUN_COLUMNS,
+    more: Callable[[Outcome], Row] = lambda outcome: {},
+) -> MadeRows:
+    """A row for each run of each item. Runs that went alike share all but their number."""
+    shared: list[Row] = []
+    items: list[int] = []
+    numbers: list[Array | list[int]] = []  # 0 stands for an item that was refused
     for result, about in zip(results, about_items(job, simulator, results, own), strict=True):
         about |= _of_item(job, result)
         if result.problem:
-            rows.append(about)
-        for outcome in in_order(result.outcomes):
-            times = {"run": outcome.first_run, "latency": outcome.latency, "steps": outcome.steps}
-            rows.append(about | _of_output(job, result, outcome) | times)
-    return rows
+            shared.append(about)
+            numbers.append([0])
+        for outcome in result.outcomes:
+            times = {"latency": outcome.latency, "steps": outcome.steps // outcome.count}
+            shared.append(about | _of_output(job, result, outcome) | times | more(outcome))
+            numbers.append([outcome.first_run] if outcome.numbers is None else outcome.numbers)
+        items += [result.place] * (len(shared) - len(items))
+    kinds = np.repeat(np.arange(len(shared)), list(map(len, numbers)))
+    runs = np.concatenate(numbers) if numbers else kinds
+    order = np.lexsort((runs, np.array(items, int)[kinds]))
+    kinds, runs = kinds[order], runs[order]
 
+    def row_at(place: int) -> Row:
+        run = runs.item(place)
+        return shared[kinds.item(place)] | ({"run": run} if run else {})  # type: ignore[no-any-return]
 
-def in_order(outcomes: Iterable[Outcome]) -> list[Outcome]:
-    return sorted(outcomes, key=lambda outcome: outcome.first_run)
+    return MadeRows(len(runs), row_at)
 
 
 def counted(outcomes: Sequence[Outcome], runs: int) -> Row:

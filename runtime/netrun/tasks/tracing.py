@@ -1,13 +1,16 @@
 """`netrun.trace` and `netrun.activations`: what the units do in a run, step by step."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
 import netc
 from netc.base.errors import NetcError, unknown
 from netc.base.files import PathLike
-from netc.base.results import Row, Table
+from netc.base.results import MadeRows, Row, Table
 from netc.ir.groups import Radial
 from netc.ir.names import find_nodes, word_pools
 from netc.ir.network import Network
@@ -51,11 +54,11 @@ def trace(
     simulator = job.simulator(conditions)
     layers, others = layers_among(job.network, nodes, job.has_phrases)
     replay = Replay(job, simulator, 0, run, layers)
-    rows: list[Row] = []
+    blocks = []
     for index, steps in replay.layers.items():
         group = job.network.groups[index].name
         labels = [f"{group}.{unit}" for unit in unit_names(job.network, index, steps.shape[1])]
-        rows += _long_rows(steps, range(1, len(steps) + 1), labels)
+        blocks.append(_Block(steps, range(1, len(steps) + 1), labels))
     if replay.pools and (others or not nodes):
         pools = replay.pools.network
         chosen = list(dict.fromkeys(node for name in others for node in find_nodes(pools, name)))
@@ -63,12 +66,14 @@ def trace(
         values = replay.pools.activations(chosen)
         shown = np.flatnonzero(values.any(axis=0) | ~_are_unnamed_words(pools, chosen, others))
         labels = [pools.labels[chosen[column]] for column in shown]
-        rows += _long_rows(values[:, shown], replay.pools.steps, labels)
+        blocks.append(_Block(values[:, shown], replay.pools.steps, labels))
     item = replay.item
     about: Row = {"target": target or item.name, "competitor": item.competitor or NO_COMPETITOR, "run": run}
     if item.prime:
         about |= {"prime": prime, "soa": soa_of(item, simulator.values)}
-    return Table(("step", "node", "activation"), rows, simulator.provenance(**about), kind=TRACE)
+    return Table(
+        ("step", "node", "activation"), _long_rows(blocks), simulator.provenance(**about), kind=TRACE
+    )
 
 
 def _are_unnamed_words(network: Network, nodes: list[int], names: Sequence[str]) -> Array:
@@ -100,10 +105,22 @@ def layers_among(network: Network, names: Sequence[str], is_phrase: bool) -> tup
     return [layers[name] for name in names or layers if name in layers], others
 
 
-def _long_rows(activations: Array, steps: range, labels: Sequence[str]) -> Iterator[Row]:
-    for step, column in zip(steps, activations.tolist(), strict=True):
-        for label, activation in zip(labels, column, strict=True):
-            yield {"step": step, "node": label, "activation": activation}
+class _Block(NamedTuple):
+    activations: Array  # [step, node]
+    steps: range
+    labels: Sequence[str]
+
+
+def _long_rows(blocks: Sequence[_Block]) -> MadeRows:
+    starts = [0, *accumulate(block.activations.size for block in blocks)]
+
+    def row_at(place: int) -> Row:
+        index = bisect_right(starts, place) - 1
+        activations, steps, labels = blocks[index]
+        step, node = divmod(place - starts[index], len(labels))
+        return {"step": steps[step], "node": labels[node], "activation": activations.item(step, node)}
+
+    return MadeRows(starts[-1], row_at)
 
 
 def activations(
