@@ -111,4 +111,7 @@ def test_a_sign_that_is_opposite_to_peoples_is_marked(command):
         ("model", "opposite to people"),
         ("people", ""),
     ]
-    assert "*!" in command("netrun evaluate monosyllabic.net --latencies slow_if_common.csv").stdout
+    assert (
+        "opposite to people"
+        in command("netrun evaluate monosyllabic.net --latencies slow_if_common.csv").stdout
+    )

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import netrun
+from netrun.engine import binding
+from netrun.kernels.ticks import layout
 from tick_reference import assert_follows_the_equations
 
 GOOD = Path(__file__).parents[1] / "programs" / "good"
@@ -48,6 +50,35 @@ def test_skipping_resting_nodes_changes_nothing(crowd):
     )
     table = netrun.produce(network, [f"x{word}:ine.2sg" for word in words], noise=0)
     assert set(table["category"]) == {"correct"}
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "history"),
+    [
+        ("pöytä:ine.pl", {"competitor": "talo", "noise": 0.011}, 200_000),
+        (
+            "pöytä:ine.pl",
+            {"lesions": ["syllables:scale_weights:0.98"]},
+            200_000,
+        ),  # so that noise alone picks syllables
+        ("käsi:par.pl", {"prime": "talo", "soa": 4}, 2000),  # which is full after some 20 steps
+        ("talo:gen.sg kala:ade.pl", {}, 200_000),
+    ],
+)
+def test_noisy_nodes_that_sleep_change_nothing(monkeypatch, target, options, history):
+    def results():
+        runs = netrun.produce(
+            "finnish", target, runs=70, seed=1, each_run=True, parameters={"limit": 150}, **options
+        )
+        return list(runs), list(
+            netrun.trace("finnish", target, nodes=["stems.aamu", "stem2.lo"], seed=1, **options)
+        )
+
+    monkeypatch.setattr(layout, "_MOST_HISTORY", history)
+    asleep = results()
+    monkeypatch.setattr(binding, "_SMALL_POOL", 10**9)
+    assert results() == asleep
+    assert any(row["activation"] for row in asleep[1])
 
 
 def slips(targets="linnu+ssa", **options):

@@ -13,6 +13,7 @@ from netc.ir.network import Network
 from netc.ir.projections import LINK_TIMINGS, Timing
 from netc.ir.stages import Kind, State
 from netrun.kernels.arrays import Array
+from netrun.kernels.noise import LARGEST
 from netrun.kernels.ticks.layout import AREA, LINK, POOL, ROUTE, STATE, Net, Update
 
 _SMALL_POOL = 64  # nodes; not worth keeping track of
@@ -55,7 +56,7 @@ class Binder:
         nodes = self._network.nodes_of(index)
         update = _UPDATES[type(group.rule)] if group.dynamics else Update.NONE
         activation = group.rule.activation if isinstance(group.rule, Leaky) else 0
-        return (nodes.start, nodes.stop, update, activation, 0, 0, *[0] * len(DYNAMICS))
+        return (nodes.start, nodes.stop, update, activation, 0, 0, 0, *[0] * len(DYNAMICS))
 
     def _lay_states(self, states: tuple[State, ...]) -> None:
         ends = [index for index, state in enumerate(states) if state.kind == Kind.END]
@@ -98,17 +99,10 @@ class Binder:
             areas=areas,
             first_in_race=len(areas) - len(self._network.ticks.race),
             routes=self._routes,
-            noisy_pairs=self._noisy_pairs(_is_noisy(pools)),
             begin=self._network.ticks.lead + int(values["delay"]),
             limit=int(values["limit"]),
             longest=limits.WORD_LENGTH * (2 if states["noted"].any() else 1),
         )
-
-    def _noisy_pairs(self, is_noisy: Array) -> Array:
-        by_node = is_noisy[self._network.group_of]
-        pairs = by_node[::2]
-        pairs[: len(by_node) // 2] |= by_node[1::2]
-        return (2 * np.flatnonzero(pairs)).astype(np.uint32)
 
     def _bound_pools(self, numbers: Array, noise: float, extra_noise: Array | float) -> Array:
         pools = self._pools.copy()
@@ -126,15 +120,22 @@ class Binder:
             name = self._network.groups[disordered.argmax()].name
             raise NetcError(f"the pool {name} must rest between its floor and ceiling")
         # Inhibition cannot move a node that is at the floor, and at rest it must send nothing.
-        is_still = (
-            ~_is_noisy(pools) & (highest == 0) & (pools["floor"] == 0) & (pools["rule"] != Update.LEAKY.value)
-        )
-        pools["sleeps"] = is_still & (sizes > _SMALL_POOL)
+        is_still = (highest == 0) & (pools["floor"] == 0) & (pools["rule"] != Update.LEAKY.value)
+        drift = _drift(pools)
+        pools["sleeps"] = is_still & (sizes > _SMALL_POOL) & ((drift == 0) | (drift < pools["threshold"]))
+        pools["drift"] = np.where(pools["sleeps"], drift, 0)
         return pools
 
 
-def _is_noisy(pools: Array) -> Array:
-    return (pools["noisiness"] > 0) | (pools["noise_growth"] > 0)
+def _drift(pools: Array) -> Array:
+    """The furthest that noise alone can lift a node from 0: to where decay takes back the largest draw."""
+    lift = (
+        LARGEST
+        * pools["noisiness"]
+        * np.where(pools["rule"] == Update.INTERACTIVE.value, pools["ceiling"], 1)
+    )
+    is_bounded = (pools["noise_growth"] == 0) & ((lift == 0) | ((pools["decay"] > 0) & (pools["decay"] <= 1)))
+    return np.where(is_bounded, lift / pools["decay"].clip(1e-9), np.inf)
 
 
 def selects_syllables(network: Network, state: State) -> bool:

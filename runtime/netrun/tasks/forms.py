@@ -152,7 +152,8 @@ class Forms:
 
     def _blurred(self, spelling: str) -> str:
         """A spelling without the differences that harmony makes."""
-        return "".join(self._blur.get(sound, sound) for sound in self._phonology.segment(spelling))
+        sounds = self._phonology.segment(spelling)
+        return "".join(map(self._blur.get, sounds, sounds))
 
     def _from_morphs(self, parts: list[str], written: str) -> Form:
         found = self._spelled(parts) or self._spelled([part.casefold() for part in parts])

@@ -26,8 +26,9 @@ from netrun.kernels.lanes import (
     where,
 )
 from netrun.kernels.ticks.layout import NEVER, Block, Net, Outputs
-from netrun.kernels.ticks.resting import wake
-from netrun.kernels.ticks.spreading import clipped, output_of
+from netrun.kernels.ticks.nodes import clipped
+from netrun.kernels.ticks.resting import rouse, wake_contenders
+from netrun.kernels.ticks.spreading import output_of
 
 _MOST_MOVES = 2000  # in one step
 
@@ -39,13 +40,12 @@ def put(array: Array, row: Index, mask: Lanes, value: Lanes) -> None:
 
 @inline
 def set_activation(net: Net, block: Block, node: Index, mask: Lanes, value: Lanes) -> None:
-    if block.asleep[node]:
-        wake(net, block, node)
+    rouse(net, block, node)
     put(block.activation, node, mask, clipped(value, net.pools[net.pool_of[node]]))
 
 
 @inline
-def most_active(net: Net, block: Block, first_area: int, last_area: int) -> Lanes:
+def most_active(net: Net, block: Block, first_area: int, last_area: int, mask: Lanes) -> Lanes:
     """The winner in some areas, or NONE if no node is above its floor and criterion.
 
     Of several areas, that whose winner is furthest above wins. A tie goes to the first.
@@ -56,6 +56,8 @@ def most_active(net: Net, block: Block, first_area: int, last_area: int) -> Lane
         area = net.areas[number]
         pool = net.pools[area.pool]
         bar = max(pool.floor, area.criterion)
+        if pool.drift > bar:
+            wake_contenders(net, block, area.pool, lane_bits(mask))
         leader = splat(NONE)
         best = splat(bar)
         for place in range(pool.start, pool.start + block.awake_count[area.pool]):
@@ -88,6 +90,7 @@ def pulse(net: Net, block: Block, winner: Lanes, left: Lanes) -> None:
         for number in range(net.first_link[first], net.first_link[first + 1]):
             link = net.links[number]
             gate = splat(1.0) if link.gate < 0 else output_of(net, block, np.int64(link.gate))
+            rouse(net, block, link.other)
             raised = fma(gate, link.weight, load(block.activation, link.other * WIDTH))
             set_activation(net, block, np.int64(link.other), left & (winner == node), raised)
         left &= winner != node
@@ -126,7 +129,7 @@ def select(net: Net, block: Block, outputs: Outputs, base: int, state: Any, mask
     """End a control node's period. The result is the runs that found a winner, or needed none."""
     if state.kind > Kind.SAY.value:
         return mask
-    winner = most_active(net, block, state.first_area, state.last_area)
+    winner = most_active(net, block, state.first_area, state.last_area, mask)
     store(block.winner, 0, winner)
     found = mask & (winner != NONE)
     if state.kind == Kind.SAY.value or state.noted:
@@ -140,7 +143,7 @@ def select(net: Net, block: Block, outputs: Outputs, base: int, state: Any, mask
 @inline
 def race(net: Net, block: Block, outputs: Outputs, base: int, step: int) -> None:
     """End the race beside the chains, in the runs where a node has passed its criterion."""
-    winner = most_active(net, block, net.first_in_race, len(net.areas))
+    winner = most_active(net, block, net.first_in_race, len(net.areas), load(block.undecided, 0) > 0.0)
     won = (load(block.undecided, 0) > 0.0) & (winner != NONE)
     store(block.winner, 0, winner)
     put(block.undecided, 0, won, splat(0.0))
@@ -226,7 +229,13 @@ def at_end(net: Net, block: Block, outputs: Outputs, base: int, index: int, here
     else:
         state = net.states[caller]
         if state.first_area < state.last_area and state.boost == -np.inf:
-            inhibit(net, block, most_active(net, block, state.first_area, state.last_area), mask, state.boost)
+            inhibit(
+                net,
+                block,
+                most_active(net, block, state.first_area, state.last_area, mask),
+                mask,
+                state.boost,
+            )
         leave(block, state, mask)
 
 

@@ -8,7 +8,7 @@ from netc.ir.arrays import NONE
 from netc.ir.ports import Manner
 from netrun.kernels.jit import inline, subroutine
 from netrun.kernels.ticks.layout import Block, Items, Net
-from netrun.kernels.ticks.resting import wake
+from netrun.kernels.ticks.resting import rouse
 
 
 @inline
@@ -30,8 +30,7 @@ def drive(net: Net, items: Items, block: Block, lanes: int, step: int) -> None:
                 event.manner == Manner.DRIVE.value
                 and 0 <= age_of(event, block, lane, step - 1) < event.duration
             ):
-                if block.asleep[event.node]:
-                    wake(net, block, np.int64(event.node))
+                rouse(net, block, event.node)
                 block.net_input[event.node, lane] += event.level
 
 
@@ -52,7 +51,6 @@ def impose(net: Net, items: Items, block: Block, lanes: int, step: int, just_cue
             age = age_of(event, block, lane, step)
             is_clamp = event.manner == Manner.CLAMP.value
             if (is_clamp and 0 <= age < event.duration) or (event.manner == Manner.SET.value and age == 0):
-                if block.asleep[event.node]:
-                    wake(net, block, np.int64(event.node))
+                rouse(net, block, event.node)
                 pool = net.pools[net.pool_of[event.node]]
                 block.activation[event.node, lane] = min(max(event.level, pool.floor), pool.ceiling)

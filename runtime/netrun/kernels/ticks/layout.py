@@ -20,6 +20,7 @@ class Update(IntEnum):
 
 
 # `noisiness` holds the pool's SD of noise. A pool `sleeps` if its resting nodes can be left alone.
+# Noise lifts its sleeping nodes by at most its `drift`.
 # Above `runaway`, a node is about to be clipped by a ceiling that stands for no limit.
 # A leaky pool's `decay` is its rate.
 POOL = record(
@@ -31,6 +32,7 @@ POOL = record(
             ("activation", "u4"),
             ("sleeps", "u4"),
             ("runaway", "f4"),
+            ("drift", "f4"),
         ),
         *((name, "f4") for name in DYNAMICS),
     ]
@@ -55,6 +57,7 @@ EVENT = record(
     ]
 )
 
+_MOST_HISTORY = 200_000  # steps times pools
 _MOST_CHOICES = 20_000
 NEVER = 2**24  # the step at which a finished run is next due
 
@@ -71,7 +74,6 @@ class Net(NamedTuple):
     areas: Array  # AREA
     first_in_race: int  # the areas from here on make a decision beside the chains
     routes: Array  # ROUTE
-    noisy_pairs: Array  # even nodes that are noisy, or whose next node is
     begin: int  # steps before the chains start
     limit: int
     longest: int  # output
@@ -98,8 +100,11 @@ class Block(NamedTuple):
     net_input: Array  # [row, lane]
     keys: Array  # [2, lane]
     asleep: Array  # [row]
+    reached: Array  # rows
     awake: Array  # from each pool's start: its awake nodes, in order
     awake_count: Array  # [pool]
+    history: Array  # [step, pool, lane]: what each pool that drifts has received as a whole
+    clock: Array  # the first step, and how many have been taken since
     item: Array  # [lane]
     run: Array  # [lane]: among its item's, from 0
     state: Array  # [lane]: each run's place in the chains
@@ -133,8 +138,13 @@ def new_block(net: Net) -> Block:
         net_input=aligned((rows, WIDTH)),
         keys=aligned((2, WIDTH), np.uint32),
         asleep=np.zeros(rows, np.uint8),
-        awake=np.zeros(rows - pools, np.uint32),
-        awake_count=np.zeros(pools, np.int64),
+        reached=np.empty(rows, np.uint32),
+        awake=np.arange(rows - pools, dtype=np.uint32),
+        awake_count=(net.pools["stop"] - net.pools["start"]).astype(np.int64),
+        history=aligned(
+            (min(net.limit, _MOST_HISTORY // pools) if net.pools["drift"].any() else 0, pools, WIDTH)
+        ),
+        clock=np.zeros(2, np.int64),
         item=np.zeros(WIDTH, np.int64),
         run=np.zeros(WIDTH, np.int64),
         state=aligned(WIDTH),

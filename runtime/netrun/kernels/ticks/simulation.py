@@ -9,7 +9,7 @@ from netrun.kernels.noise import scramble
 from netrun.kernels.ticks.control import advance, race
 from netrun.kernels.ticks.inputs import drive, impose
 from netrun.kernels.ticks.layout import NEVER, Block, Items, Net, Outputs
-from netrun.kernels.ticks.resting import rest
+from netrun.kernels.ticks.resting import rest, rouse
 from netrun.kernels.ticks.spreading import add_noise, send, update
 
 
@@ -65,7 +65,9 @@ def simulate(net: Net, items: Items, block: Block, outputs: Outputs, first: int,
     """Do `count` runs of the job, from its `first`, a block at a time."""
     for base in range(0, count, WIDTH):
         lanes = min(WIDTH, count - base)
-        rest(net, block, base == 0)
+        rest(net, block, items.first_step)
+        for node in outputs.traced:
+            rouse(net, block, node)
         enter(net, items, block, outputs, base, first + base, lanes)
         for step in range(items.first_step, net.limit + 1):
             if step > items.first_step:
