@@ -11,9 +11,9 @@ from pathlib import Path
 
 import netc
 import netrun
-from localist_peers import dynamics, jax_batch, numpy_batch, runs_a_second
 from netc.ir.morphology import Morphology
 from netrun.tasks.items import Request
+from sparse_peer import peer_rate
 from timing import best_time, report, run_command
 
 CASES = ["nom", "gen", "par", "ine", "ela", "ill", "ade", "abl", "all", "ess", "tra", "abe"]
@@ -40,7 +40,7 @@ def measure(source: Path, peers: bool) -> list[object]:
     network = netc.load(source.with_suffix(".netc"))
     counts, targets = netc.inspect(network).summary, [request.target for request in contests(network, 20_000)]
     calm = len(targets) / best_time(lambda: netrun.produce(network, targets, noise=0), 0)
-    request, runs = contests(network, 1)[0], max(256, 10**7 // counts["nodes"])
+    request, runs = contests(network, 1)[0], 50_000
     noisy = runs / best_time(
         lambda: netrun.produce(network, request.target, competitor=request.competitor, runs=runs, seed=1), 1
     )
@@ -51,13 +51,9 @@ def measure(source: Path, peers: bool) -> list[object]:
         f"{noisy:,.0f}",
     ]
     if not peers:
-        return [*row, None, None, None]
-    d = dynamics(network, request, dense=False)
-    rates = [
-        runs_a_second(batch(d, 32), 32, 64, repeats=int(batch is jax_batch))
-        for batch in (numpy_batch, jax_batch)
-    ]
-    return [*row, *rates, f"{noisy / max(rates):.0f}x"]
+        return [*row, None, None]
+    rate = peer_rate(network, request, pruned=False)
+    return [*row, f"{rate:,.0f}", f"{noisy / rate:,.0f}x"]
 
 
 def behaviour(network: netc.Network) -> None:
@@ -121,7 +117,6 @@ def main(kotus: str) -> None:
             "forms/s",
             "noisy runs/s",
             "scipy.sparse",
-            "JAX",
             "netrun is faster by",
         ]
         report("Finnish lexicons", header, rows)

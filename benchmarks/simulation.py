@@ -1,40 +1,57 @@
-"""Noisy runs a second of FinnPro's two-noun network and of Dell's model: netrun beside JAX and NumPy."""
+"""Noisy runs a second of FinnPro's two-noun network and of Dell's model: netrun beside JAX, NumPy and numba."""
 
 import tempfile
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 import netrun
-from localist_peers import dynamics, jax_batch, numpy_batch, runs_a_second
+from localist_peers import Dynamics, check, dynamics, jax_batch, numba_batch, numpy_batch
 from netrun.tasks.items import Request
-from timing import CORES, best_time, report, run_command
+from timing import CORES, best_time, report, run_command, runs_a_second
 
-RUNS = 30_000_000
-JAX, API = "JAX, best batch size and generator", "netrun.produce"
+RUNS = 10_000_000
+BATCHES = (256, 1024, 8192)  # every peer is tried with each
+PEERS = {
+    "JAX, jitted and batched": [partial(jax_batch, generator=name) for name in ("threefry2x32", "rbg")],
+    "NumPy, batched": [numpy_batch],
+    "numba, a plain loop": [numba_batch],
+}
 
 
 def compare(network: str, target: str) -> None:
-    d = dynamics(network, Request(target), dense=True)
+    noisy = dynamics(network, Request(target))
+    for batch in chain.from_iterable(PEERS.values()):
+        check(noisy, batch)
 
-    def produce(threads: int) -> float:
+    def produce(noise: float | None, threads: int) -> float:
         return 2e6 / best_time(
-            lambda: netrun.produce(network, target, runs=2_000_000, seed=1, threads=threads), 2
+            lambda: netrun.produce(network, target, runs=2_000_000, noise=noise, seed=1, threads=threads), 2
         )
 
-    rates = {API: produce(CORES), f"{API}, one thread": produce(1)}
-    rates["netrun, the whole command"] = (
-        RUNS / run_command("netrun", network, "--target", target, "--seed", 1, "--runs", RUNS)[0]
+    def rates(d: Dynamics, noise: float | None) -> dict[str, float]:
+        options = () if noise is None else ("--noise", noise)
+        seconds, _ = run_command("netrun", network, "--target", target, "--seed", 1, "--runs", RUNS, *options)
+        found = {"netrun, the whole command": RUNS / seconds}
+        found |= {"netrun.produce": produce(noise, CORES), "netrun.produce, one thread": produce(noise, 1)}
+        for name, batches in PEERS.items():
+            found[name] = max(
+                runs_a_second(batch(d, runs), runs, 32_768) for runs in BATCHES for batch in batches
+            )
+        return found
+
+    columns = [rates(noisy, None), rates(noisy.without_noise(), 0)]
+    jax = next(iter(PEERS))
+    rows = [
+        [name, *(f"{own[name]:,.0f} ({own[name] / own[jax]:.1f}x)" for own in columns)] for name in columns[0]
+    ]
+    report(
+        f"{network}: {len(noisy.start)} nodes, {noisy.steps} steps; runs a second",
+        ["", "noisy", "without noise"],
+        rows,
     )
-    generators = ("threefry2x32", "rbg")
-    rates[JAX] = max(
-        runs_a_second(jax_batch(d, runs, g), runs, 32_768) for runs in (256, 1024, 8192) for g in generators
-    )
-    rates["NumPy, best batch size"] = max(
-        runs_a_second(numpy_batch(d, runs), runs, 16_384) for runs in (1024, 4096)
-    )
-    rows = [(name, f"{rate:,.0f}", f"{rate / rates[JAX]:.1f}x") for name, rate in rates.items()]
-    report(f"{network}: {len(d.start)} nodes, {d.steps} steps", ["", "runs a second", "against JAX"], rows)
 
 
 def sweep_against_batch(runs: int) -> tuple[str, str]:

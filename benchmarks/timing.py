@@ -7,8 +7,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 from netc.base.terminal import aligned
 from netrun.threads import thread_count
@@ -51,3 +55,14 @@ def run_command(*arguments: object, environment: dict[str, str] | None = None) -
 
 def report(title: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     print(f"{title} ({CORES} cores, {platform.machine()})\n\n{aligned(header, rows)}", flush=True)
+
+
+def runs_a_second(batch: Callable[[int], object], runs: int, total: int, repeats: int = 2) -> float:
+    """With one caller, or one for each core, whichever is quicker."""
+    calls = max(CORES, total // runs)
+
+    def work(threads: int) -> None:
+        with ThreadPoolExecutor(threads) as pool, threadpool_limits(1 if threads > 1 else None):
+            list(pool.map(batch, range(calls)))
+
+    return max(calls * runs / best_time(partial(work, threads), repeats) for threads in {1, CORES})
