@@ -57,7 +57,7 @@ def most_active(net: Net, block: Block, first_area: int, last_area: int, mask: L
         pool = net.pools[area.pool]
         bar = max(pool.floor, area.criterion)
         if pool.drift > bar:
-            wake_contenders(net, block, area.pool, lane_bits(mask))
+            wake_contenders(net, block, block.history, area.pool, lane_bits(mask))
         leader = splat(NONE)
         best = splat(bar)
         for place in range(pool.start, pool.start + block.awake_count[area.pool]):

@@ -103,7 +103,7 @@ class Block(NamedTuple):
     reached: Array  # rows
     awake: Array  # from each pool's start: its awake nodes, in order
     awake_count: Array  # [pool]
-    history: Array  # [step, pool, lane]: what each pool that drifts has received as a whole
+    history: Array | None  # [step, pool, lane]: what each pool that drifts has received as a whole
     clock: Array  # the first step, and how many have been taken since
     item: Array  # [lane]
     run: Array  # [lane]: among its item's, from 0
@@ -133,6 +133,7 @@ class Outputs(NamedTuple):
 
 def new_block(net: Net) -> Block:
     rows, pools = len(net.pool_of), len(net.pools)
+    kept_steps = min(net.limit, _MOST_HISTORY // pools)
     return Block(
         activation=aligned((rows - pools, WIDTH)),
         net_input=aligned((rows, WIDTH)),
@@ -141,9 +142,7 @@ def new_block(net: Net) -> Block:
         reached=np.empty(rows, np.uint32),
         awake=np.arange(rows - pools, dtype=np.uint32),
         awake_count=(net.pools["stop"] - net.pools["start"]).astype(np.int64),
-        history=aligned(
-            (min(net.limit, _MOST_HISTORY // pools) if net.pools["drift"].any() else 0, pools, WIDTH)
-        ),
+        history=aligned((kept_steps, pools, WIDTH)) if net.pools["drift"].any() else None,
         clock=np.zeros(2, np.int64),
         item=np.zeros(WIDTH, np.int64),
         run=np.zeros(WIDTH, np.int64),

@@ -76,15 +76,13 @@ def send(net: Net, block: Block) -> None:
 @inline
 def update(net: Net, block: Block) -> None:
     """Formulas (2) and (3) for every awake node. This also clears the net inputs."""
-    past = keep_step(net, block)
+    keep_step(net, block, block.history)
     for index in range(len(net.pools)):
         pool, whole = net.pools[index], (len(block.awake) + index) * WIDTH
         if pool.rule == Update.NONE.value:
             continue
         rule, shared = rule_of(pool), load(block.net_input, whole)
         store(block.net_input, whole, 0.0)
-        if pool.drift > 0 and past < len(block.history):
-            store(block.history, (past * len(net.pools) + index) * WIDTH, shared)
         for place in range(pool.start, pool.start + block.awake_count[index]):
             node = block.awake[np.uint64(place)]
             row = node * WIDTH
