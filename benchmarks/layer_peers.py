@@ -1,6 +1,7 @@
 """The sequence encoder in PyTorch, for timing beside netrun. Nothing else in the project uses PyTorch.
 
-An update includes drawing its batch from a corpus that is coded beforehand, as netrun's does.
+An update includes drawing its batch from a corpus that is coded beforehand, as netrun's does. Each peer says which
+of its weights is which of our blocks, so that `check` can show that the two have the same gradient.
 """
 
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from torch import nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from netrun.kernels.unrolled.layout import Objective
 from netrun.learning.updates import Updater
 
 
@@ -20,6 +22,13 @@ class Batch(NamedTuple):
     input_lengths: Any
     targets: Any
     target_lengths: Any
+
+
+class Peer(NamedTuple):
+    model: nn.Module
+    prepare: Callable[[Batch, Any], Any]  # a batch, from the corpus and the words that were drawn
+    loss: Callable[[Any], Any]  # of a prepared batch
+    wiring: dict[str, Any]  # the model's parameters, by the names of the blocks that each holds side by side
 
 
 def coded_corpus(updater: Updater) -> Batch:
@@ -50,8 +59,20 @@ def packed(patterns: Any, lengths: Any, drawn: Any) -> tuple[Any, list[int], Any
     return rows, present.sum(1).tolist(), order
 
 
-def padded_rnn(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], Any], Callable[[Any], Any]]:
-    """The model, how to prepare a batch for it, and its loss."""
+def _linear(receiver: str, senders: str, layer: nn.Linear) -> dict[str, Any]:
+    return {f"{senders}->{receiver}": layer.weight, f"bias->{receiver}": layer.bias}
+
+
+def _recurrent(receiver: str, senders: str, layer: nn.Module, suffix: str = "_l0") -> dict[str, Any]:
+    nn.init.zeros_(getattr(layer, f"bias_hh{suffix}"))  # PyTorch has two biases where we have one
+    return {
+        f"{senders}->{receiver}": getattr(layer, f"weight_ih{suffix}"),
+        f"previous.{receiver}->{receiver}": getattr(layer, f"weight_hh{suffix}"),
+        f"bias->{receiver}": getattr(layer, f"bias_ih{suffix}"),
+    }
+
+
+def padded_rnn(sizes: list[int]) -> Peer:
     letters, hidden, plan, _, phonemes = sizes
     model = nn.ModuleList(
         [nn.RNN(letters, hidden), nn.Linear(hidden, plan), nn.RNN(plan, hidden), nn.Linear(hidden, phonemes)]
@@ -69,10 +90,12 @@ def padded_rnn(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], Any]
             model[3](decoded), batch.targets, mask, reduction="sum"
         )
 
-    return model, prepare, loss
+    wiring = _recurrent("encoder", "letters", model[0]) | _linear("plan", "last.encoder", model[1])
+    wiring |= _recurrent("decoder", "plan", model[2]) | _linear("phonemes", "decoder", model[3])
+    return Peer(model, prepare, loss, wiring)
 
 
-def packed_by_hand(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], Any], Callable[[Any], Any]]:
+def packed_by_hand(sizes: list[int]) -> Peer:
     """No padding, no context product at the first step, and the plan projected once."""
     letters, hidden, plan, _, phonemes = sizes
     model = nn.ModuleList(
@@ -106,11 +129,36 @@ def packed_by_hand(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], 
         decoded = recur([drive[:count] for count in target_counts], decode)
         return functional.binary_cross_entropy_with_logits(say(decoded), targets, reduction="sum")
 
-    return model, prepare, loss
+    wiring = _linear("encoder", "letters", read) | _linear("plan", "last.encoder", to_plan)
+    wiring |= _linear("decoder", "plan", from_plan) | _linear("phonemes", "decoder", say)
+    wiring |= {"previous.encoder->encoder": encode.weight, "previous.decoder->decoder": decode.weight}
+    return Peer(model, prepare, loss, wiring)
+
+
+def check(make: Callable[[list[int]], Peer], updater: Updater) -> None:
+    """With the peer's weights and no dropout, netrun must find the peer's gradient for some hundred words."""
+    peer, shapes = make(updater.packing.sizes), updater.packing.shapes
+    corpus = coded_corpus(updater)
+    drawn = np.arange(0, len(corpus.input_lengths), len(corpus.input_lengths) // 100)
+    peer.model.eval()
+    peer.loss(peer.prepare(corpus, torch.from_numpy(drawn))).backward()
+    weights, gradients = {}, {}
+    for label, parameter in peer.wiring.items():
+        senders, receiver = label.split("->")
+        names = [f"{sender}->{receiver}" for sender in senders.split()]
+        cuts = np.cumsum([shapes[name][0] for name in names])[:-1]
+        for blocks, values in ((weights, parameter.detach()), (gradients, parameter.grad)):
+            blocks.update(zip(names, np.split(values.reshape(len(values), -1).numpy().T, cuts), strict=True))
+    updater.load(weights)
+    updater.learner.gradients[:] = 0
+    scales = np.ones(len(corpus.input_lengths), np.float32)
+    updater.add_gradient(drawn, np.ones_like(drawn), scales, Objective(True, False, 0.0, 0))
+    for name, ours in updater.packing.unpack(updater.learner.gradients.sum(axis=0)).items():
+        np.testing.assert_allclose(ours, gradients[name], atol=1e-3 * abs(ours).max(), err_msg=name)
 
 
 def trainer(
-    peer: Any,
+    peer: Callable[[list[int]], Peer],
     updater: Updater,
     samples: int,
     updates: int,
@@ -118,7 +166,7 @@ def trainer(
     beforehand: bool = False,
 ) -> Callable[[], None]:
     """A function that does some updates, on the same batches each time."""
-    (model, prepare, loss), corpus = peer(updater.packing.sizes), coded_corpus(updater)
+    (model, prepare, loss, _), corpus = peer(updater.packing.sizes), coded_corpus(updater)
     stepper = optimiser(model.parameters())
     generator = torch.Generator()
 
@@ -137,14 +185,22 @@ def trainer(
     return train
 
 
-def gated_reader(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], Any], Callable[[Any], Any]]:
+def _mirrored(counts: Any) -> Any:
+    """The order of packed rows in which each word is read backwards."""
+    present = torch.arange(counts[0]) < counts[:, None]
+    steps, samples = present.nonzero(as_tuple=True)
+    return (counts.cumsum(0) - counts)[present.sum(0)[samples] - 1 - steps] + samples
+
+
+def gated_reader(sizes: list[int]) -> Peer:
     """reader.net with PyTorch's own LSTM: fused over whole sequences, except where attention feeds back."""
-    letters, phonemes, hidden, wide, dropout = sizes[0], sizes[-1], 128, 192, 0.35
+    letters, phonemes, hidden, wide = sizes[0], sizes[-1], 128, 192
     both, whole = nn.LSTM(letters, hidden, bidirectional=True), nn.LSTM(2 * hidden + letters, hidden)
     see = nn.Linear(3 * hidden + letters, hidden)
     decoder, ask = nn.LSTMCell(phonemes + hidden + hidden, wide), nn.Linear(wide, hidden)
     choose, say = nn.Linear(wide + hidden, wide), nn.Linear(wide, phonemes)
-    model = nn.ModuleList([both, whole, see, decoder, ask, choose, say])
+    drop = nn.Dropout(0.35)
+    model = nn.ModuleList([both, whole, see, decoder, ask, choose, say, drop])
 
     def prepare(corpus: Batch, drawn: Any) -> Any:
         batch = padded(corpus, drawn[corpus.target_lengths[drawn].argsort(descending=True)])
@@ -153,9 +209,10 @@ def gated_reader(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], An
     def loss(prepared: Any) -> Any:
         batch, counts = prepared
         inputs = pack_padded_sequence(batch.inputs, batch.input_lengths, enforce_sorted=False)
-        first = torch.cat([functional.dropout(both(inputs)[0].data, dropout), inputs.data], 1)
-        second, (last, _) = whole(inputs._replace(data=first))
-        seen = see(torch.cat([first, functional.dropout(second.data, dropout)], 1)).tanh()
+        first = torch.cat([drop(both(inputs)[0].data), inputs.data], 1)
+        mirror = _mirrored(inputs.batch_sizes)
+        second, (last, _) = whole(inputs._replace(data=first.index_select(0, mirror)))
+        seen = see(torch.cat([first, drop(second.data.index_select(0, mirror))], 1)).tanh()
         seen = pad_packed_sequence(inputs._replace(data=seen), batch_first=True)[0]
         absent = (torch.arange(seen.shape[1]) >= batch.input_lengths[:, None])[:, None]
         focus, said, state, rows = torch.zeros(counts[0], hidden), torch.zeros(counts[0], phonemes), None, []
@@ -163,14 +220,17 @@ def gated_reader(sizes: list[int]) -> tuple[nn.Module, Callable[[Batch, Any], An
             state = decoder(
                 torch.cat([said[:n], focus[:n], last[0, :n]], 1), state and (state[0][:n], state[1][:n])
             )
-            shown, said = functional.dropout(state[0], dropout), batch.targets[step, :n]
+            shown, said = drop(state[0]), batch.targets[step, :n]
             focus = functional.scaled_dot_product_attention(
                 ask(shown)[:, None], seen[:n], seen[:n], ~absent[:n]
             )[:, 0]
             rows.append((torch.cat([shown, focus], 1), said))
         states, targets = map(torch.cat, zip(*rows, strict=True))
-        return functional.cross_entropy(
-            say(functional.dropout(choose(states).tanh(), dropout)), targets, reduction="sum"
-        )
+        return functional.cross_entropy(say(drop(choose(states).tanh())), targets, reduction="sum")
 
-    return model, prepare, loss
+    wiring = _recurrent("rightward", "letters", both) | _recurrent("leftward", "letters", both, "_l0_reverse")
+    wiring |= _recurrent("whole", "rightward leftward letters", whole)
+    wiring |= _linear("seen", "rightward leftward letters whole", see)
+    wiring |= _recurrent("decoder", "previous.phonemes previous.focus last.whole", decoder, "")
+    wiring |= _linear("query", "decoder", ask) | _linear("choice", "decoder focus", choose)
+    return Peer(model, prepare, loss, wiring | _linear("phonemes", "choice", say))

@@ -13,7 +13,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import netc
 import netrun
-from layer_peers import gated_reader, packed_by_hand, padded_rnn, trainer
+from layer_peers import check, gated_reader, packed_by_hand, padded_rnn, trainer
 from netc.ir.groups import LSTM_GATES
 from netrun.kernels.unrolled.layout import Graph, Operation, Tile
 from netrun.learning import updates
@@ -101,6 +101,8 @@ def main() -> None:
             train = netrun_trainer(updater)
             ours = update_time(train)
             measured = [("netrun", ours, netrun_operations(train))]
+            check(packed_by_hand, updater)
+            check(padded_rnn, updater)
         for label, peer, beforehand in (
             ("PyTorch, packed by hand", packed_by_hand, False),
             ("the same, with batches made beforehand", packed_by_hand, True),
@@ -117,6 +119,8 @@ def main() -> None:
         report(f"{name}.net, 1,000 samples", header, rows)
 
     network = netc.load("reader")
+    with Updater(network, network.values({"dropout": 0}), 1, CORES) as updater:
+        check(gated_reader, updater)
     with Updater(network, network.values(), 1, CORES) as updater:
         ours = update_time(netrun_trainer(updater))
     theirs = update_time(trainer(gated_reader, updater, 128, UPDATES, partial(torch.optim.AdamW, fused=True)))
