@@ -79,10 +79,28 @@ def cases(large: bool) -> Iterator[Case]:
     )
     rows = [
         ",".join(map(str, [n, *np.random.default_rng().multinomial(175, [0.6, 0.1, 0.1, 0.02, 0.05, 0.13])]))
-        for n in range(14 if large else 1)
+        for n in range(100 if large else 1)
     ]
     patients = written("patients.csv", ["id,correct,semantic,formal,mixed,unrelated,nonword", *rows])
-    yield f"{len(rows)} patients", ["netrun", "fit", "dell", patients], lambda: netrun.fit("dell", patients)
+    yield (
+        "100 patients" if large else "1 patient",
+        ["netrun", "fit", "dell", patients],
+        lambda: netrun.fit("dell", patients),
+    )
+    made = 400 if large else 10
+    yield (
+        f"{made} patients",
+        ["netrun", "recover", "dell", "--patients", made],
+        lambda: netrun.recover("dell", patients=made),
+    )
+    tested = "plaut" if large else "sentences"
+    yield tested, ["netrun", "test", tested], lambda: netrun.test(tested)
+    tables = Path(f"tables_of_{tested}").absolute()
+    yield (
+        tested,
+        ["netc", "weights", tested, "--export", tables, "--force"],
+        lambda: netc.export_weights(tested, tables, force=True),
+    )
     updates = 500 if large else 5
     train = ["netrun", "train", "monosyllabic", "--updates", updates, "-o", out["weights"], "--force"]
     yield f"{updates} updates", train, lambda: netrun.train("monosyllabic", updates=updates, save=False)
