@@ -57,7 +57,8 @@ class Corpus(Record, frozen=True, eq=False, dict=True):
         return self.sets[int(self.set_of[row])]
 
     def rows(self, name: str = TRAINING) -> list[int]:
-        return np.flatnonzero(self.set_of == self.sets.index(name)).tolist()  # type: ignore[no-any-return]
+        rows: list[int] = np.flatnonzero(self.set_of == self.sets.index(name)).tolist()
+        return rows
 
     def distinct_rows(self, name: str = TRAINING) -> list[int]:
         """A set's rows, less those that repeat an earlier one. Training draws a repeated word more often."""

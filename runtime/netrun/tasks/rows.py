@@ -157,7 +157,8 @@ def run_rows(
 
     def row_at(place: int) -> Row:
         run = runs.item(place)
-        return shared[kinds.item(place)] | ({"run": run} if run else {})  # type: ignore[no-any-return]
+        kind: int = kinds.item(place)
+        return shared[kind] | ({"run": run} if run else {})
 
     return MadeRows(len(runs), row_at)
 
