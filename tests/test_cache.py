@@ -105,10 +105,10 @@ def neighbourhoods():
     return lexical_variables(corpus, letters, letters, [0, 2], 1).to_csv()
 
 
-@pytest.mark.parametrize("make", [network, neighbourhoods])
-def test_a_damaged_entry_heals(make):
+@pytest.mark.parametrize(("kind", "make"), [("networks", network), ("neighbourhoods", neighbourhoods)])
+def test_a_damaged_entry_heals(kind, make):
     right = make()
-    (file,) = Path("cache").glob("*/*")
+    (file,) = Path("cache", kind).iterdir()
     whole = file.read_bytes()
     flips = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in (0, 5, 150, len(whole) - 1)]
     for content in (b"", whole[:-1], b"garbage" * 99, *flips):
